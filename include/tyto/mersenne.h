@@ -1,0 +1,83 @@
+/* Primality tests of Mersenne numbers 2^p - 1. */
+#ifndef TYTO_MERSENNE_H
+#define TYTO_MERSENNE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tyto/error.h>
+
+#define TYTO_MAX_EXPONENT 1400000000U
+
+/* Reads a prime exponent from 2 to TYTO_MAX_EXPONENT, or says why the text is not one. */
+bool tyto_parse_exponent(const char *text, uint32_t *exponent, tyto_error *err);
+
+typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT } tyto_task_kind;
+
+typedef struct tyto_task {
+    tyto_task_kind kind;
+    uint32_t exponent;
+    const char *known_factors; /* PRP: decimal, with commas between, to test the cofactor; or NULL */
+    uint32_t squarings;        /* Cert: how often to square the value in M<p>.cert */
+    bool random_shift;         /* LL: start from a random shift, as a double check should */
+} tyto_task;
+
+typedef struct tyto_progress {
+    uint32_t iteration;
+    uint32_t total;
+    double seconds_per_iteration; /* 0 until known */
+    uint32_t errors;              /* failed checks so far */
+} tyto_progress;
+
+/* How a running task talks to its caller. Any member may be NULL. All are called on the thread
+ * that runs the task; `progress` and `should_stop` a few times a second. */
+typedef struct tyto_observer {
+    void (*message)(void *context, const char *line);
+    void (*progress)(void *context, const tyto_progress *progress);
+    bool (*should_stop)(void *context); /* true: save and return */
+    void *context;
+} tyto_observer;
+
+#define TYTO_PROOF_NONE (-1)
+
+typedef struct tyto_task_options {
+    const char *dir;       /* the work folder; NULL for the current one */
+    const char *device;    /* as --device; NULL for the best one */
+    uint32_t iterations;   /* stop after this many more; 0 to run to the end */
+    int proof_power;       /* 0 follows the exponent and the free disk; or TYTO_PROOF_NONE */
+    const char *proof_dir; /* holds <p>/proof/, the proof's residues; NULL for `dir` */
+    tyto_observer observer;
+} tyto_task_options;
+
+typedef struct tyto_task_result {
+    bool finished;      /* false after a stop: then only `iteration` and `res64` are set */
+    uint32_t iteration;
+    uint64_t res64;     /* of the final residue, or of the value at `iteration` */
+    bool is_prime;      /* prime (LL), or probably prime (PRP; the cofactor, if factors were given) */
+    char res2048[513];  /* PRP */
+    char sha3[65];      /* Cert */
+    uint32_t shift;     /* LL: the first shift */
+    uint32_t errors;    /* failed checks */
+    uint32_t fft_length;
+    const char *fft_type; /* "FP64" or "GMP" */
+    int proof_power;      /* 0 without a proof */
+    char proof_md5[33];
+    char proof_path[4096]; /* the verified proof, <dir>/proof-tmp/<p>-<power>.proof */
+} tyto_task_result;
+
+/* Runs the task, going on from its save files if there are any. A finished task keeps its files,
+ * and running it again gives the same result quickly, until tyto_task_clean. */
+bool tyto_task_run(const tyto_task *task, const tyto_task_options *options,
+                   tyto_task_result *result, tyto_error *err);
+/* Removes the save files and proof residues that tyto wrote, once the result is safe. */
+bool tyto_task_clean(const tyto_task *task, const tyto_task_options *options, tyto_error *err);
+
+/* What a task's save files say, without running it. */
+typedef struct tyto_task_state {
+    bool running;           /* a process holds the files */
+    tyto_progress progress; /* iteration 0 if there are none */
+} tyto_task_state;
+bool tyto_task_inspect(const tyto_task *task, const char *dir, tyto_task_state *state,
+                       tyto_error *err);
+
+#endif

@@ -1,0 +1,111 @@
+/* The GPU runtime that every app shares: one open device with one in-order queue.
+ *
+ * Calls that only queue work return nothing. Their first failure is kept, later ones do nothing,
+ * and the next call that takes a tyto_error reports it. Every wait sleeps; none spins.
+ * One thread drives a gpu at a time, except where a call says otherwise. */
+#ifndef TYTO_GPU_H
+#define TYTO_GPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tyto/error.h>
+
+typedef struct gpu gpu;
+typedef struct gpu_buffer gpu_buffer;
+typedef struct gpu_kernel gpu_kernel;
+typedef struct gpu_download gpu_download;
+
+/* What an open device can do. Apps ask these, never which API is behind them. */
+typedef struct gpu_caps {
+    char name[128];
+    const char *backend; /* for messages only */
+    bool is_cpu;
+    bool fp64;
+    bool resident;             /* resident launches work: all blocks of one run at once */
+    bool bulk_copy;            /* a copy engine moves data between global and shared memory */
+    uint32_t units;            /* multiprocessors, compute units or cores */
+    uint32_t max_threads;      /* in a block */
+    uint32_t shared_per_block; /* bytes */
+    uint32_t shared_per_unit;  /* bytes */
+    uint64_t memory;           /* bytes */
+    uint64_t max_buffer;       /* bytes */
+    uint64_t cache;            /* bytes of the last-level cache, or 0 if unknown */
+    double fp64_rate;          /* estimated fused multiply-adds a second */
+} gpu_caps;
+
+/* What a job asks of a device. */
+typedef struct gpu_needs {
+    const char *job; /* for messages, such as "M136279841" */
+    bool fp64;
+    uint64_t memory;         /* bytes in all */
+    uint64_t largest_buffer; /* bytes */
+    uint32_t shared;         /* bytes a block */
+    double cpu_seconds;      /* estimated; over an hour, a CPU is used only if `device` names it */
+} gpu_needs;
+
+/* Opens the device that `device` names (the text of --device), or with NULL the fastest one that
+ * meets the needs. Fails with TYTO_NO_DEVICE and the reason when there is none. */
+gpu *gpu_open(const char *device, const gpu_needs *needs, tyto_error *err);
+/* Frees the device's buffers and kernels too. */
+void gpu_close(gpu *g);
+const gpu_caps *gpu_capabilities(const gpu *g);
+
+/* Buffers start zeroed. Freeing one waits for the work that uses it. */
+gpu_buffer *gpu_alloc(gpu *g, size_t bytes, tyto_error *err);
+void gpu_free(gpu *g, gpu_buffer *buffer);
+void gpu_zero(gpu *g, gpu_buffer *buffer);
+void gpu_copy(gpu *g, gpu_buffer *to, const gpu_buffer *from, size_t bytes);
+/* `data` may be reused on return. */
+void gpu_write(gpu *g, gpu_buffer *to, size_t offset, const void *data, size_t bytes);
+/* Waits for the queue. */
+bool gpu_read(gpu *g, const gpu_buffer *from, size_t offset, void *data, size_t bytes,
+              tyto_error *err);
+
+/* A read that does not stall the device: begin queues a snapshot of the buffer's first bytes and
+ * returns at once. Any thread may then wait for the bytes, which last until it calls end. */
+gpu_download *gpu_download_begin(gpu *g, const gpu_buffer *from, size_t bytes, tyto_error *err);
+const void *gpu_download_wait(gpu_download *download, tyto_error *err);
+void gpu_download_end(gpu_download *download);
+
+/* A kernel's text is gpu/prelude.cl, then `defines`, then the files in order. */
+typedef struct gpu_source {
+    const char *entry;        /* the KERNEL function */
+    const char *const *files; /* .cl files by their path under src/; ends with NULL */
+    const char *defines;      /* source text, or NULL */
+    uint32_t threads;         /* in a block; the kernel sees BLOCK_THREADS */
+    uint32_t shared;          /* bytes of shared memory a block; the kernel sees SHARED_BYTES */
+    uint32_t blocks_per_unit; /* limit registers so that this many fit; 0 for no limit */
+} gpu_source;
+
+/* Compiles `count` kernels side by side, or loads them from the disk cache. */
+bool gpu_compile(gpu *g, const gpu_source *sources, size_t count, gpu_kernel **kernels,
+                 tyto_error *err);
+void gpu_kernel_free(gpu *g, gpu_kernel *kernel);
+/* The most blocks that a resident launch of this kernel may have. */
+uint32_t gpu_resident_blocks(const gpu *g, const gpu_kernel *kernel);
+
+/* A buffer (or NULL, for a pointer that the kernel does not use), or `bytes` bytes at `value`. */
+typedef struct gpu_arg {
+    const gpu_buffer *buffer;
+    const void *value;
+    size_t bytes;
+} gpu_arg;
+#define GPU_BUFFER(b) ((gpu_arg){.buffer = (b)})
+#define GPU_VALUE(v) ((gpu_arg){.value = &(v), .bytes = sizeof(v)})
+
+typedef struct gpu_launch {
+    uint32_t blocks;
+    bool resident; /* the blocks wait on each other, so start them all at once or not at all */
+    const gpu_arg *args;
+    size_t arg_count;
+} gpu_launch;
+
+void gpu_run(gpu *g, gpu_kernel *kernel, const gpu_launch *launch);
+/* Ends a batch of work, and sleeps until the batch before it is done. Called every few tens of
+ * milliseconds of queued work, it keeps the device busy, the queue short and the host asleep. */
+bool gpu_pace(gpu *g, tyto_error *err);
+/* Sleeps until the queue is empty. */
+bool gpu_wait(gpu *g, tyto_error *err);
+
+#endif

@@ -1,0 +1,77 @@
+/* Arithmetic modulo 2^p - 1, for any odd p from 3 (and p = 2), prime or not.
+ *
+ * A ring runs on a device through a weighted transform, or on the host through GMP. Work is
+ * queued: a call may return before it is done. Calls that return nothing keep their first failure
+ * for the next call that takes a tyto_error. One thread drives a ring, except in ring_read_end. */
+#ifndef TYTO_RING_H
+#define TYTO_RING_H
+
+#include <gmp.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <tyto/error.h>
+
+typedef struct ring ring;
+typedef struct ring_value ring_value;   /* a residue; about p/4 bytes on the device */
+typedef struct ring_factor ring_factor; /* a residue kept transformed; about p/2 bytes */
+typedef struct ring_read ring_read;
+
+typedef struct ring_options {
+    uint32_t exponent;
+    const char *device;  /* the text of --device, or NULL for the best one */
+    uint32_t min_length; /* words; a length that proved unsafe, plus 1, gives the next safer one */
+    uint32_t values;     /* how many the caller will hold at once, for the memory check */
+    uint32_t factors;    /* likewise */
+    uint64_t squarings;  /* how many the job will do, for the rule against long jobs on a CPU */
+} ring_options;
+
+typedef struct ring_info {
+    uint32_t exponent;
+    uint32_t length;       /* words of the transform, or 0 with GMP */
+    const char *type;      /* "FP64" or "GMP" */
+    char description[256]; /* the device and the transform, for the log */
+} ring_info;
+
+ring *ring_open(const ring_options *options, tyto_error *err);
+/* Frees the ring's values and factors too. Every read must have ended. */
+void ring_close(ring *r);
+const ring_info *ring_describe(const ring *r);
+
+/* A new value is 0. */
+ring_value *ring_value_new(ring *r, tyto_error *err);
+void ring_value_free(ring *r, ring_value *v);
+ring_factor *ring_factor_new(ring *r, tyto_error *err);
+void ring_factor_free(ring *r, ring_factor *f);
+
+/* v = x, for 0 <= x < 2^p. */
+void ring_set(ring *r, ring_value *v, const mpz_t x);
+void ring_copy(ring *r, ring_value *to, const ring_value *from);
+/* Squares v `count` times. It sleeps while the device is more than about 50 ms behind, so a caller
+ * that must answer signals passes counts that take well under a second. Starting and ending a call
+ * costs about half a squaring. */
+void ring_square(ring *r, ring_value *v, uint32_t count);
+/* `count` Lucas-Lehmer steps s = s^2 - 2 on v = s * 2^shift. Each doubles *shift, modulo p. */
+void ring_lucas(ring *r, ring_value *v, uint32_t count, uint32_t *shift);
+/* f = v, ready to multiply by. Costs half a squaring. */
+void ring_prepare(ring *r, ring_factor *f, const ring_value *v);
+/* v = v * f. */
+void ring_multiply(ring *r, ring_value *v, const ring_factor *f);
+
+/* x = v, in [0, 2^p - 1). Waits for the queue. */
+bool ring_get(ring *r, const ring_value *v, mpz_t x, tyto_error *err);
+/* The same without stalling the device. Begin queues a snapshot and returns at once. End, on any
+ * thread, waits for it, converts it and frees `read`. If `roundoff` is not NULL it gets the largest
+ * distance from an integer that rounding met between the previous read and this one. */
+ring_read *ring_read_begin(ring *r, const ring_value *v, tyto_error *err);
+bool ring_read_end(ring_read *read, mpz_t x, double *roundoff, tyto_error *err);
+/* Sleeps until the queued work is done. */
+bool ring_wait(ring *r, tyto_error *err);
+
+/* Round-off above this means that the length is too short: at 0.5 a word rounds the wrong way. */
+#define RING_ROUNDOFF_LIMIT 0.45
+
+/* Damages the memory that holds v, as failing hardware would, to try the checks. */
+typedef enum ring_damage { RING_FLIP_BIT, RING_ALL_ZEROS } ring_damage;
+void ring_corrupt(ring *r, ring_value *v, ring_damage damage);
+
+#endif
