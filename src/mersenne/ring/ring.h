@@ -67,6 +67,9 @@ bool ring_read_end(ring_read *read, mpz_t x, double *roundoff, tyto_error *err);
 /* Sleeps until the queued work is done. */
 bool ring_wait(ring *r, tyto_error *err);
 
+/* Reduces any integer, on the host, into [0, 2^exponent - 1). */
+void ring_reduce(mpz_t x, uint32_t exponent);
+
 /* Round-off above this means that the length is too short: at 0.5 a word rounds the wrong way. */
 #define RING_ROUNDOFF_LIMIT 0.45
 
