@@ -27,6 +27,9 @@ typedef struct tyto_progress {
     uint32_t total;
     double seconds_per_iteration; /* 0 until known */
     uint32_t errors;              /* failed checks so far */
+    /* NULL during the test itself. Otherwise a later stage, such as "building the proof", whose
+     * squarings `iteration` and `total` count. */
+    const char *stage;
 } tyto_progress;
 
 /* How a running task talks to its caller. Any member may be NULL. All are called on the thread
@@ -39,6 +42,7 @@ typedef struct tyto_observer {
 } tyto_observer;
 
 #define TYTO_PROOF_NONE (-1)
+#define TYTO_MAX_PROOF_POWER 13
 
 typedef struct tyto_task_options {
     const char *dir;       /* the work folder; NULL for the current one */
@@ -69,7 +73,8 @@ typedef struct tyto_task_result {
  * and running it again gives the same result quickly, until tyto_task_clean. */
 bool tyto_task_run(const tyto_task *task, const tyto_task_options *options,
                    tyto_task_result *result, tyto_error *err);
-/* Removes the save files and proof residues that tyto wrote, once the result is safe. */
+/* Once the result is safe: removes the save files and proof residues that tyto wrote, and a Cert's
+ * M<p>.cert, which would be taken for the start of the next one. It may be repeated. */
 bool tyto_task_clean(const tyto_task *task, const tyto_task_options *options, tyto_error *err);
 
 /* What a task's save files say, without running it. */
@@ -79,5 +84,21 @@ typedef struct tyto_task_state {
 } tyto_task_state;
 bool tyto_task_inspect(const tyto_task *task, const char *dir, tyto_task_state *state,
                        tyto_error *err);
+
+typedef struct tyto_proof_verdict {
+    bool finished; /* false after a stop */
+    bool valid;    /* the proof bears out the residue that it holds */
+    uint32_t exponent;
+    int power;
+    bool cofactor; /* the header names known factors */
+    bool is_prime; /* if valid: the number, or its cofactor, is probably prime */
+    uint64_t res64;
+    char md5[33];
+} tyto_proof_verdict;
+
+/* Checks a proof file of version 2, whoever made it. A file that is no such proof is an error; a
+ * proof that does not hold is a verdict. Of the options it uses the device and the observer. */
+bool tyto_proof_verify(const char *path, const tyto_task_options *options,
+                       tyto_proof_verdict *verdict, tyto_error *err);
 
 #endif
