@@ -1,7 +1,9 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool fail(tyto_error *err, tyto_error_kind kind, const char *format, ...)
 {
@@ -13,4 +15,15 @@ bool fail(tyto_error *err, tyto_error_kind kind, const char *format, ...)
         err->kind = kind;
     }
     return false;
+}
+
+bool fail_memory(tyto_error *err)
+{
+    return fail(err, TYTO_NO_MEMORY, "Out of host memory; close other programs and try again.");
+}
+
+bool fail_io(tyto_error *err, const char *action, const char *path)
+{
+    const char *advice = errno == ENOSPC ? "; free some space on that disk" : "";
+    return fail(err, TYTO_IO, "Cannot %s %s: %s%s.", action, path, strerror(errno), advice);
 }

@@ -1,0 +1,24 @@
+# The libraries are linked statically so that the program can be copied to a machine that lacks
+# them. The C library stays dynamic: GPU drivers are loaded through it.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+add_library(tyto_dependencies INTERFACE)
+
+function(link_dependency name header package)
+    find_path(${name}_INCLUDE_DIR ${header})
+    find_library(${name}_LIBRARY NAMES lib${name}.a ${name})
+    if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+        message(FATAL_ERROR "lib${name} is missing. On Debian or Ubuntu, install ${package}.")
+    endif()
+    target_include_directories(tyto_dependencies SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+    target_link_libraries(tyto_dependencies INTERFACE ${${name}_LIBRARY})
+endfunction()
+
+link_dependency(jansson jansson.h libjansson-dev)
+link_dependency(nettle nettle/sha3.h nettle-dev)
+link_dependency(gmp gmp.h libgmp-dev)
+link_dependency(z zlib.h zlib1g-dev)
+
+target_link_libraries(tyto_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m
+    $<$<BOOL:${WIN32}>:bcrypt>)

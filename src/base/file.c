@@ -1,0 +1,175 @@
+#include "base/file.h"
+
+#include "base/error.h"
+#include "base/os.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK = 16384 };
+
+struct file_draft {
+    char *path;
+    char *temporary;
+    FILE *file;
+};
+
+char *path_join(const char *folder, const char *name, tyto_error *err)
+{
+    if (!folder || !*folder || os_path_is_absolute(name))
+        return text_format(err, "%s", name);
+    return text_format(err, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+static bool fail_too_large(tyto_error *err, const char *path, size_t limit)
+{
+    return fail(err, TYTO_BAD_INPUT, "%s is too large: the limit is %zu bytes.", path, limit);
+}
+
+/* Reads to the end rather than to a known size, since pipes and growing files have none. */
+static bool read_all(FILE *file, const char *path, size_t limit, text *bytes, tyto_error *err)
+{
+    char chunk[CHUNK];
+    size_t count = 0;
+    while (!bytes->failed && (count = fread(chunk, 1, sizeof chunk, file)) > 0) {
+        if (count > limit - bytes->length)
+            return fail_too_large(err, path, limit);
+        text_append(bytes, chunk, count);
+    }
+    return !ferror(file) || fail_io(err, "read", path);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, tyto_error *err)
+{
+    text bytes = {0};
+    os_file_info info;
+    bool has_size = os_stat(path, &info) && !info.is_folder;
+    if (has_size && info.size > limit) {
+        fail_too_large(err, path, limit);
+        return NULL;
+    }
+    FILE *file = os_open(path, "rb", err);
+    if (!file)
+        return NULL;
+    text_reserve(&bytes, has_size ? (size_t)info.size : 0);
+    bool ok = read_all(file, path, limit, &bytes, err);
+    (void)fclose(file);
+    if (!ok) {
+        text_free(&bytes);
+        return NULL;
+    }
+    if (size)
+        *size = bytes.length;
+    return text_finish(&bytes, err);
+}
+
+file_draft *file_draft_begin(const char *path, tyto_error *err)
+{
+    file_draft *draft = calloc(1, sizeof *draft);
+    if (!draft) {
+        fail_memory(err);
+        return NULL;
+    }
+    draft->path = text_format(err, "%s", path);
+    draft->temporary = text_format(err, "%s.tmp", path);
+    if (draft->path && draft->temporary)
+        draft->file = os_open(draft->temporary, "wb", err);
+    if (!draft->file) {
+        file_draft_discard(draft);
+        return NULL;
+    }
+    return draft;
+}
+
+bool file_draft_write(file_draft *draft, const void *data, size_t size, tyto_error *err)
+{
+    return size == 0 || fwrite(data, 1, size, draft->file) == size ||
+           fail_io(err, "write", draft->path);
+}
+
+bool file_draft_commit(file_draft *draft, tyto_error *err)
+{
+    bool ok = os_sync(draft->file, draft->path, err);
+    ok = (fclose(draft->file) == 0 || fail_io(err, "write", draft->path)) && ok;
+    draft->file = NULL;
+    ok = ok && os_replace(draft->temporary, draft->path, err);
+    if (!ok)
+        os_remove(draft->temporary);
+    file_draft_discard(draft);
+    return ok;
+}
+
+void file_draft_discard(file_draft *draft)
+{
+    if (!draft)
+        return;
+    if (draft->file) {
+        (void)fclose(draft->file);
+        os_remove(draft->temporary);
+    }
+    free(draft->path);
+    free(draft->temporary);
+    free(draft);
+}
+
+static bool commit_if(bool ok, file_draft *draft, tyto_error *err)
+{
+    if (ok)
+        return file_draft_commit(draft, err);
+    file_draft_discard(draft);
+    return false;
+}
+
+bool file_write_pieces(const char *path, const file_piece *pieces, size_t count, tyto_error *err)
+{
+    file_draft *draft = file_draft_begin(path, err);
+    bool ok = draft != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = file_draft_write(draft, pieces[i].data, pieces[i].size, err);
+    return commit_if(ok, draft, err);
+}
+
+bool file_write(const char *path, const void *data, size_t size, tyto_error *err)
+{
+    return file_write_pieces(path, &(file_piece){data, size}, 1, err);
+}
+
+bool file_copy(const char *from, const char *to, tyto_error *err)
+{
+    FILE *source = os_open(from, "rb", err);
+    if (!source)
+        return false;
+    file_draft *draft = file_draft_begin(to, err);
+    bool ok = draft != NULL;
+    char chunk[CHUNK];
+    size_t count = 0;
+    while (ok && (count = fread(chunk, 1, sizeof chunk, source)) > 0)
+        ok = file_draft_write(draft, chunk, count, err);
+    ok = ok && (!ferror(source) || fail_io(err, "read", from));
+    (void)fclose(source);
+    return commit_if(ok, draft, err);
+}
+
+bool file_clone(const char *from, const char *to, tyto_error *err)
+{
+    return os_hard_link(from, to) ? os_sync_parent(to, err) : file_copy(from, to, err);
+}
+
+bool file_remove_tree(const char *path) /* NOLINT(misc-no-recursion): as deep as the folders */
+{
+    if (os_remove(path))
+        return true;
+    tyto_error ignored = {0};
+    os_names list;
+    if (os_is_link(path) || !os_list_folder(path, &list, &ignored))
+        return false;
+    for (size_t i = 0; i < list.count; i++) {
+        char *child = path_join(path, list.names[i], &ignored);
+        if (child)
+            file_remove_tree(child);
+        free(child);
+    }
+    os_names_free(&list);
+    return os_remove(path);
+}

@@ -1,0 +1,46 @@
+/* Whole files: reading them, and writing them so that a crash leaves the old or the new one. */
+#ifndef TYTO_BASE_FILE_H
+#define TYTO_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <tyto/error.h>
+
+/* "folder/name", or just the name if that is absolute or the folder is NULL or empty.
+ * The caller frees it. */
+char *path_join(const char *folder, const char *name, tyto_error *err);
+
+/* The bytes of a file and then a zero byte; the caller frees them. `size` may be NULL.
+ * A file of more than `limit` bytes is refused unread, with TYTO_BAD_INPUT. */
+char *file_read(const char *path, size_t limit, size_t *size, tyto_error *err);
+
+/* A file that is written under a temporary name, `path` + ".tmp", and takes its place only when it
+ * is whole and on the disk. The fixed name means that killed writers leave no growing litter, and
+ * that the writers of one path must take turns. */
+typedef struct file_draft file_draft;
+
+file_draft *file_draft_begin(const char *path, tyto_error *err);
+bool file_draft_write(file_draft *draft, const void *data, size_t size, tyto_error *err);
+/* Syncs, renames and frees the draft. On failure, here or in a write, the old file stays. */
+bool file_draft_commit(file_draft *draft, tyto_error *err);
+/* Removes and frees the draft. Accepts NULL. */
+void file_draft_discard(file_draft *draft);
+
+typedef struct file_piece {
+    const void *data;
+    size_t size;
+} file_piece;
+
+/* Writes the pieces, one after another, through a draft. */
+bool file_write_pieces(const char *path, const file_piece *pieces, size_t count, tyto_error *err);
+bool file_write(const char *path, const void *data, size_t size, tyto_error *err);
+/* Copies through a draft. */
+bool file_copy(const char *from, const char *to, tyto_error *err);
+/* The same, but as a hard link where that is possible: for files that nobody changes in place. */
+bool file_clone(const char *from, const char *to, tyto_error *err);
+/* Removes a file, or a folder with all that is in it. Links are not followed. */
+bool file_remove_tree(const char *path);
+
+#endif

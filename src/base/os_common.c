@@ -1,0 +1,88 @@
+#include "base/os_common.h"
+
+#include "base/text.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lock-free, so a signal handler may set it. */
+static atomic_int stop_flag;
+
+bool os_stop_requested(void)
+{
+    return atomic_load(&stop_flag) != 0;
+}
+
+void os_set_stop(bool stop)
+{
+    atomic_store(&stop_flag, stop);
+}
+
+bool os_exists(const char *path)
+{
+    os_file_info info;
+    return os_stat(path, &info);
+}
+
+static bool ensure_folder(const char *path)
+{
+    os_file_info info;
+    return os_make_folder(path) || (os_stat(path, &info) && info.is_folder);
+}
+
+bool os_make_folders(const char *path, tyto_error *err)
+{
+    char *prefix = text_format(err, "%s", path);
+    if (!prefix)
+        return false;
+    for (char *at = prefix; *at; at++) {
+        char separator = *at;
+        if (at > prefix && strchr(OS_SEPARATORS, separator)) {
+            *at = '\0';
+            os_make_folder(prefix); /* if this matters, the last one fails too */
+            *at = separator;
+        }
+    }
+    free(prefix);
+    return ensure_folder(path) || fail_io(err, "create the folder", path);
+}
+
+bool os_names_add(os_names *list, const char *name, tyto_error *err)
+{
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return true;
+    /* The capacity is the count rounded up to a power of two. */
+    if ((list->count & (list->count - 1)) == 0) {
+        char **names = realloc(list->names, (list->count ? 2 * list->count : 1) * sizeof *names);
+        if (!names)
+            return fail_memory(err);
+        list->names = names;
+    }
+    list->names[list->count] = text_format(err, "%s", name);
+    return list->names[list->count++] != NULL;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void os_names_sort(os_names *list)
+{
+    if (list->count)
+        qsort(list->names, list->count, sizeof *list->names, compare_names);
+}
+
+void os_names_free(os_names *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->names[i]);
+    free(list->names);
+    *list = (os_names){0};
+}
+
+bool os_fail_locked(tyto_error *err, const char *path)
+{
+    return fail(err, TYTO_BUSY, "Another run holds %s; stop it, or use another folder.", path);
+}

@@ -1,0 +1,20 @@
+/* What the implementations of os.h share. */
+#ifndef TYTO_BASE_OS_COMMON_H
+#define TYTO_BASE_OS_COMMON_H
+
+#include "base/os.h"
+
+#ifdef _WIN32
+#define OS_SEPARATORS "/\\"
+#else
+#define OS_SEPARATORS "/"
+#endif
+
+/* Adds a folder entry, unless it is "." or "..". */
+bool os_names_add(os_names *list, const char *name, tyto_error *err);
+void os_names_sort(os_names *list);
+/* Creates one folder, and sets errno if it cannot. */
+bool os_make_folder(const char *path);
+bool os_fail_locked(tyto_error *err, const char *path);
+
+#endif

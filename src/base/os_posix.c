@@ -1,0 +1,286 @@
+/* Clocks, threads, libraries and the process, on Linux and macOS. */
+#define _GNU_SOURCE
+#include "base/file.h"
+#include "base/os.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#define CONDITION_CLOCK CLOCK_REALTIME
+#define CACHE_UNDER_HOME "Library/Caches"
+#else
+#define CONDITION_CLOCK CLOCK_MONOTONIC
+#define CACHE_UNDER_HOME ".cache"
+#endif
+
+struct os_thread {
+    pthread_t handle;
+    void (*run)(void *);
+    void *argument;
+};
+
+struct os_mutex {
+    pthread_mutex_t handle;
+};
+
+struct os_condition {
+    pthread_cond_t handle;
+};
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static struct timespec to_timespec(double seconds)
+{
+    double whole = 0;
+    double fraction = modf(fmax(seconds, 0), &whole);
+    return (struct timespec){.tv_sec = (time_t)whole, .tv_nsec = (long)(fraction * 999999999)};
+}
+
+double os_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double os_wall_time(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+double os_cpu_time(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void os_sleep(double seconds)
+{
+    struct timespec left = to_timespec(seconds);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
+struct tm os_calendar(double wall_time, bool utc)
+{
+    time_t seconds = (time_t)wall_time;
+    struct tm calendar = {0};
+    (utc ? gmtime_r : localtime_r)(&seconds, &calendar);
+    return calendar;
+}
+
+static void *thread_main(void *argument)
+{
+    os_thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+os_thread *os_thread_start(void (*run)(void *), void *argument, tyto_error *err)
+{
+    os_thread *thread = malloc(sizeof *thread);
+    if (!thread) {
+        fail_memory(err);
+        return NULL;
+    }
+    *thread = (os_thread){.run = run, .argument = argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    /* Kernel compilers and GMP recurse deeply, and some systems' default is under 1 MiB. */
+    pthread_attr_setstacksize(&attributes, (size_t)8 << 20);
+    int status = pthread_create(&thread->handle, &attributes, thread_main, thread);
+    pthread_attr_destroy(&attributes);
+    if (status != 0) {
+        fail(err, TYTO_NO_MEMORY, "Cannot start a thread: %s.", strerror(status));
+        free(thread);
+        return NULL;
+    }
+    return thread;
+}
+
+void os_thread_join(os_thread *thread)
+{
+    if (thread)
+        pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+os_mutex *os_mutex_new(void)
+{
+    os_mutex *mutex = malloc(sizeof *mutex);
+    if (mutex)
+        pthread_mutex_init(&mutex->handle, NULL);
+    return mutex;
+}
+
+void os_mutex_free(os_mutex *mutex)
+{
+    if (mutex)
+        pthread_mutex_destroy(&mutex->handle);
+    free(mutex);
+}
+
+void os_mutex_lock(os_mutex *mutex)
+{
+    pthread_mutex_lock(&mutex->handle);
+}
+
+void os_mutex_unlock(os_mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->handle);
+}
+
+os_mutex *os_global_mutex(void)
+{
+    static os_mutex mutex = {PTHREAD_MUTEX_INITIALIZER};
+    return &mutex;
+}
+
+os_condition *os_condition_new(void)
+{
+    os_condition *condition = malloc(sizeof *condition);
+    if (!condition)
+        return NULL;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+#ifndef __APPLE__
+    pthread_condattr_setclock(&attributes, CONDITION_CLOCK);
+#endif
+    pthread_cond_init(&condition->handle, &attributes);
+    pthread_condattr_destroy(&attributes);
+    return condition;
+}
+
+void os_condition_free(os_condition *condition)
+{
+    if (condition)
+        pthread_cond_destroy(&condition->handle);
+    free(condition);
+}
+
+void os_condition_wait(os_condition *condition, os_mutex *mutex)
+{
+    pthread_cond_wait(&condition->handle, &mutex->handle);
+}
+
+bool os_condition_wait_for(os_condition *condition, os_mutex *mutex, double seconds)
+{
+    struct timespec deadline = to_timespec(read_clock(CONDITION_CLOCK) + seconds);
+    return pthread_cond_timedwait(&condition->handle, &mutex->handle, &deadline) != ETIMEDOUT;
+}
+
+void os_condition_wake_all(os_condition *condition)
+{
+    pthread_cond_broadcast(&condition->handle);
+}
+
+os_library *os_library_load(const char *name)
+{
+    return dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+}
+
+os_function os_library_function(os_library *library, const char *name)
+{
+    /* ISO C has no cast from an object pointer to a function pointer; POSIX makes them alike. */
+    union {
+        void *address;
+        os_function function;
+    } symbol = {.address = dlsym(library, name)};
+    return symbol.function;
+}
+
+static void on_stop_signal(int number)
+{
+    (void)number;
+    os_set_stop(true);
+}
+
+void os_catch_stop_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* Under nohup, a closed terminal must not stop the run. */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = SIG_IGN;
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+bool os_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream)) == 1;
+}
+
+uint32_t os_process_id(void)
+{
+    return (uint32_t)getpid();
+}
+
+bool os_process_is_alive(uint32_t id)
+{
+    /* To kill, zero and negative numbers mean groups of processes. */
+    return id > 0 && id <= INT32_MAX && (kill((pid_t)id, 0) == 0 || errno == EPERM);
+}
+
+uint32_t os_cpu_count(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
+bool os_random(void *bytes, size_t count, tyto_error *err)
+{
+    enum { MOST_AT_ONCE = 256 };
+    for (size_t at = 0; at < count; at += MOST_AT_ONCE) {
+        size_t step = count - at < MOST_AT_ONCE ? count - at : MOST_AT_ONCE;
+        if (getentropy((char *)bytes + at, step) != 0)
+            return fail_io(err, "read", "the system's random numbers");
+    }
+    return true;
+}
+
+char *os_cache_folder(void)
+{
+    tyto_error ignored = {0};
+    const char *chosen = getenv("XDG_CACHE_HOME");
+    if (chosen && os_path_is_absolute(chosen))
+        return text_format(&ignored, "%s", chosen);
+    const char *home = getenv("HOME");
+    return home && *home ? path_join(home, CACHE_UNDER_HOME, &ignored) : NULL;
+}
+
+os_system os_describe(void)
+{
+    os_system system = {0};
+    struct utsname names;
+    if (uname(&names) >= 0) {
+        text_copy(system.name, sizeof system.name, names.sysname);
+        text_copy(system.release, sizeof system.release, names.release);
+        text_copy(system.version, sizeof system.version, names.version);
+        text_copy(system.architecture, sizeof system.architecture, names.machine);
+        text_copy(system.host, sizeof system.host, names.nodename);
+    }
+    return system;
+}

@@ -1,0 +1,16 @@
+#include "base/error.h"
+#include "cli/cli.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    int status = cli_dispatch(argc - 1, argv + 1);
+    /* A result that never reached its file or pipe is a failure. */
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        tyto_error err = {0};
+        fail_io(&err, "write", "the standard output");
+        return cli_fail(&err);
+    }
+    return status;
+}
