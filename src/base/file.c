@@ -135,6 +135,17 @@ bool file_write(const char *path, const void *data, size_t size, tyto_error *err
     return file_write_pieces(path, &(file_piece){data, size}, 1, err);
 }
 
+bool file_append(const char *path, const void *data, size_t size, tyto_error *err)
+{
+    FILE *file = os_open(path, "ab", err);
+    if (!file)
+        return false;
+    bool ok = fwrite(data, 1, size, file) == size || fail_io(err, "write", path);
+    ok = ok && os_sync(file, path, err);
+    ok = (fclose(file) == 0 || fail_io(err, "write", path)) && ok;
+    return ok && os_sync_parent(path, err);
+}
+
 bool file_copy(const char *from, const char *to, tyto_error *err)
 {
     FILE *source = os_open(from, "rb", err);

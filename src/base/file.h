@@ -36,6 +36,8 @@ typedef struct file_piece {
 /* Writes the pieces, one after another, through a draft. */
 bool file_write_pieces(const char *path, const file_piece *pieces, size_t count, tyto_error *err);
 bool file_write(const char *path, const void *data, size_t size, tyto_error *err);
+/* Adds to the end of the file itself, which is created if need be, and syncs it. */
+bool file_append(const char *path, const void *data, size_t size, tyto_error *err);
 /* Copies through a draft. */
 bool file_copy(const char *from, const char *to, tyto_error *err);
 /* The same, but as a hard link where that is possible: for files that nobody changes in place. */

@@ -64,6 +64,8 @@ typedef struct os_file_info {
 } os_file_info;
 
 bool os_path_is_absolute(const char *path);
+/* The full path, without links, of something that exists. The caller frees it. */
+char *os_absolute_path(const char *path, tyto_error *err);
 bool os_exists(const char *path);
 bool os_is_link(const char *path);
 /* False if there is no such file. */
@@ -79,6 +81,8 @@ bool os_sync(FILE *file, const char *path, tyto_error *err);
 bool os_sync_parent(const char *path, tyto_error *err);
 /* Renames atomically, over `to` if that exists, and waits until the new name is on the disk. */
 bool os_replace(const char *from, const char *to, tyto_error *err);
+/* The same, but fails with TYTO_BUSY if `to` exists. */
+bool os_rename_new(const char *from, const char *to, tyto_error *err);
 /* Gives the file a second name. False if `to` exists or the file system cannot: see file_clone. */
 bool os_hard_link(const char *from, const char *to);
 /* Removes a file or an empty folder. True if it is gone, or was never there. */

@@ -27,6 +27,14 @@ bool os_path_is_absolute(const char *path)
     return path[0] == '/';
 }
 
+char *os_absolute_path(const char *path, tyto_error *err)
+{
+    char *absolute = realpath(path, NULL);
+    if (!absolute)
+        fail_io(err, "find", path);
+    return absolute;
+}
+
 bool os_is_link(const char *path)
 {
     struct stat status;
@@ -113,6 +121,21 @@ bool os_replace(const char *from, const char *to, tyto_error *err)
     if (rename(from, to) != 0)
         return fail(err, TYTO_IO, "Cannot rename %s to %s: %s.", from, to, strerror(errno));
     return os_sync_parent(to, err);
+}
+
+bool os_rename_new(const char *from, const char *to, tyto_error *err)
+{
+#ifdef __APPLE__
+    bool renamed = renamex_np(from, to, RENAME_EXCL) == 0;
+#else
+    bool renamed = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0;
+#endif
+    if (renamed)
+        return os_sync_parent(to, err);
+    /* Some file systems, NFS among them, lack the flag: there, look first. */
+    if (os_exists(to))
+        return fail(err, TYTO_BUSY, "%s already exists.", to);
+    return os_replace(from, to, err);
 }
 
 bool os_hard_link(const char *from, const char *to)
