@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool fail(tyto_error *err, tyto_error_kind kind, const char *format, ...)
@@ -20,6 +21,14 @@ bool fail(tyto_error *err, tyto_error_kind kind, const char *format, ...)
 bool fail_memory(tyto_error *err)
 {
     return fail(err, TYTO_NO_MEMORY, "Out of host memory; close other programs and try again.");
+}
+
+void *allocate(size_t bytes, tyto_error *err)
+{
+    void *memory = calloc(1, bytes ? bytes : 1);
+    if (!memory)
+        fail_memory(err);
+    return memory;
 }
 
 bool fail_io(tyto_error *err, const char *action, const char *path)

@@ -3,6 +3,7 @@
 #define TYTO_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <tyto/error.h>
 
 /* To MinGW's compiler, "printf" means Microsoft's, but its C99 one is what gets linked. */
@@ -18,7 +19,9 @@
 bool fail(tyto_error *err, tyto_error_kind kind, const char *format, ...) PRINTF_LIKE(3);
 /* The same for a host allocation that failed. */
 bool fail_memory(tyto_error *err);
-/* The same for a C library call that set errno: "Cannot <action> <path>: <reason>." */
+/* Zeroed memory from calloc, or NULL after fail_memory. */
+void *allocate(size_t bytes, tyto_error *err);
+/* fail, for a C library call that set errno: "Cannot <action> <path>: <reason>." */
 bool fail_io(tyto_error *err, const char *action, const char *path);
 
 #endif

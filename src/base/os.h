@@ -128,6 +128,8 @@ uint32_t os_cpu_count(void);
 bool os_random(void *bytes, size_t count, tyto_error *err);
 /* Where this user's disposable files go, such as ~/.cache. The caller frees it. NULL if unknown. */
 char *os_cache_folder(void);
+/* False only if it is sure that every GPU in the machine has this PCI vendor. */
+bool os_may_have_other_gpu(unsigned vendor);
 
 typedef struct os_system {
     char name[65];         /* "Linux", "Darwin", "Windows" */

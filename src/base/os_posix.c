@@ -271,6 +271,38 @@ char *os_cache_folder(void)
     return home && *home ? path_join(home, CACHE_UNDER_HOME, &ignored) : NULL;
 }
 
+#ifdef __linux__
+static bool is_from_other_vendor(const char *node, unsigned vendor)
+{
+    tyto_error ignored = {0};
+    char *path = text_format(&ignored, "/sys/class/drm/%s/device/vendor", node);
+    char *id = path ? file_read(path, 1 << 20, NULL, &ignored) : NULL;
+    bool other = !id || strtoul(id, NULL, 16) != vendor;
+    free(id);
+    free(path);
+    return other;
+}
+
+/* Every GPU that computes has a render node, except under WSL, where /dev/dxg hides them all. */
+bool os_may_have_other_gpu(unsigned vendor)
+{
+    tyto_error ignored = {0};
+    os_names nodes = {0};
+    bool other = os_exists("/dev/dxg") || !os_list_folder("/sys/class/drm", &nodes, &ignored);
+    for (size_t i = 0; i < nodes.count && !other; i++)
+        other = text_starts_with(nodes.names[i], "renderD") &&
+                is_from_other_vendor(nodes.names[i], vendor);
+    os_names_free(&nodes);
+    return other;
+}
+#else
+bool os_may_have_other_gpu(unsigned vendor)
+{
+    (void)vendor;
+    return true;
+}
+#endif
+
 os_system os_describe(void)
 {
     os_system system = {0};

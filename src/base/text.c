@@ -95,6 +95,18 @@ void text_copy(char *to, size_t size, const char *from)
     to[length] = '\0';
 }
 
+void text_add_clause(char *to, size_t size, const char *format, ...)
+{
+    size_t length = strlen(to);
+    if (length)
+        text_copy(to + length, size - length, "; ");
+    length = strlen(to);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(to + length, size - length, format, arguments);
+    va_end(arguments);
+}
+
 bool text_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

@@ -27,6 +27,8 @@ void text_free(text *t);
 char *text_format(tyto_error *err, const char *format, ...) PRINTF_LIKE(2);
 /* Copies as much as fits, and always ends it with a zero byte. */
 void text_copy(char *to, size_t size, const char *from);
+/* Adds as much as fits to the string in `to`, after "; " unless that is empty. */
+void text_add_clause(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3);
 bool text_starts_with(const char *string, const char *prefix);
 bool text_ends_with(const char *string, const char *suffix);
 /* Equality that ignores the case of ASCII letters. */

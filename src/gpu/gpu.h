@@ -15,11 +15,13 @@ typedef struct gpu gpu;
 typedef struct gpu_buffer gpu_buffer;
 typedef struct gpu_kernel gpu_kernel;
 typedef struct gpu_download gpu_download;
+typedef struct gpu_sequence gpu_sequence;
 
 /* What an open device can do. Apps ask these, never which API is behind them. */
 typedef struct gpu_caps {
     char name[128];
     const char *backend; /* for messages only */
+    char note[256];      /* why a faster back end or device was passed over; usually empty */
     bool is_cpu;
     bool fp64;
     bool resident;             /* resident launches work: all blocks of one run at once */
@@ -47,7 +49,12 @@ typedef struct gpu_needs {
 /* Opens the device that `device` names (the text of --device), or with NULL the fastest one that
  * meets the needs. Fails with TYTO_NO_DEVICE and the reason when there is none. */
 gpu *gpu_open(const char *device, const gpu_needs *needs, tyto_error *err);
-/* Frees the device's buffers and kernels too. */
+/* Call it after gpu_open has failed, to ask whether the app's own host code may do the job in
+ * needs->cpu_seconds. It may, and err is cleared, if the machine has no device at all (or no CPU
+ * device, for "cpu") and the one-hour rule allows. Otherwise err says why not. */
+bool gpu_leave_to_host(const char *device, const gpu_needs *needs, tyto_error *err);
+/* Frees the device's buffers, kernels and sequences too. End its downloads first. Accepts NULL,
+ * as do the calls below that free something. */
 void gpu_close(gpu *g);
 const gpu_caps *gpu_capabilities(const gpu *g);
 
@@ -82,8 +89,17 @@ typedef struct gpu_source {
 bool gpu_compile(gpu *g, const gpu_source *sources, size_t count, gpu_kernel **kernels,
                  tyto_error *err);
 void gpu_kernel_free(gpu *g, gpu_kernel *kernel);
-/* The most blocks that a resident launch of this kernel may have. */
+/* The most blocks that a resident launch of this kernel may have; 0 without caps.resident. */
 uint32_t gpu_resident_blocks(const gpu *g, const gpu_kernel *kernel);
+
+/* What the compiler made of a kernel. A figure that the back end does not give is 0. */
+typedef struct gpu_kernel_usage {
+    uint32_t registers;       /* a thread */
+    uint32_t stack_bytes;     /* a thread, with spilled registers */
+    uint32_t blocks_per_unit; /* that fit at once */
+} gpu_kernel_usage;
+
+gpu_kernel_usage gpu_usage(const gpu_kernel *kernel);
 
 /* A buffer (or NULL, for a pointer that the kernel does not use), or `bytes` bytes at `value`. */
 typedef struct gpu_arg {
@@ -94,6 +110,8 @@ typedef struct gpu_arg {
 #define GPU_BUFFER(b) ((gpu_arg){.buffer = (b)})
 #define GPU_VALUE(v) ((gpu_arg){.value = &(v), .bytes = sizeof(v)})
 
+enum { GPU_MAX_ARGS = 32 };
+
 typedef struct gpu_launch {
     uint32_t blocks;
     bool resident; /* the blocks wait on each other, so start them all at once or not at all */
@@ -102,6 +120,16 @@ typedef struct gpu_launch {
 } gpu_launch;
 
 void gpu_run(gpu *g, gpu_kernel *kernel, const gpu_launch *launch);
+
+/* A launch costs the host some microseconds, which is several percent of a core for short kernels.
+ * A sequence of launches is recorded once and then queued as one. Between begin and end, gpu_run
+ * only records, with the values that its arguments have then; make no other call on the gpu. The
+ * kernels and buffers must outlast the sequence. */
+void gpu_record_begin(gpu *g);
+gpu_sequence *gpu_record_end(gpu *g, tyto_error *err);
+void gpu_replay(gpu *g, const gpu_sequence *sequence);
+void gpu_sequence_free(gpu *g, gpu_sequence *sequence);
+
 /* Ends a batch of work, and sleeps until the batch before it is done. Called every few tens of
  * milliseconds of queued work, it keeps the device busy, the queue short and the host asleep. */
 bool gpu_pace(gpu *g, tyto_error *err);
