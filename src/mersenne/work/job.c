@@ -1,0 +1,154 @@
+#include "mersenne/work/job.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "mersenne/work/folder.h"
+#include "mersenne/work/result_line.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#define CLAIM_SUFFIX ".lock"
+
+static const double live_seconds = 2;
+static const size_t live_limit = 4096;
+
+os_lock *job_claim(const char *dir, const tyto_task *task, tyto_error *err)
+{
+    tyto_error attempt = {0};
+    char *path = task_file(dir, task, CLAIM_SUFFIX, &attempt);
+    os_lock *claim =
+        path && folder_make(dir, DATA_FOLDER, &attempt) ? os_lock_take(path, &attempt) : NULL;
+    if (!claim && attempt.kind == TYTO_BUSY)
+        fail(err, TYTO_BUSY, "Another tyto is working on M%lu in this folder.",
+             (unsigned long)task->exponent);
+    else if (!claim)
+        fail(err, attempt.kind, "%s", attempt.message);
+    free(path);
+    return claim;
+}
+
+/* Stands between a task and its observer, and keeps the live file. */
+typedef struct relay {
+    const tyto_task_options *options;
+    char *path;
+    double due;
+} relay;
+
+/* Not synced, so that the device never waits for the disk. A reader ignores a torn one. */
+static void write_live(const relay *r, const tyto_progress *progress)
+{
+    tyto_error ignored = {0};
+    json_t *live =
+        json_pack("{sI sI sf sI ss* ss*}", "iteration", (json_int_t)progress->iteration, "total",
+                  (json_int_t)progress->total, "seconds_per_iteration",
+                  progress->seconds_per_iteration, "errors", (json_int_t)progress->errors, "stage",
+                  progress->stage, "device", r->options->device);
+    FILE *file = live ? os_open(r->path, "wb", &ignored) : NULL;
+    if (file) {
+        (void)json_dumpf(live, file, JSON_COMPACT);
+        (void)fclose(file);
+    }
+    json_decref(live);
+}
+
+static void relay_progress(void *context, const tyto_progress *progress)
+{
+    relay *r = context;
+    if (os_now() >= r->due) {
+        write_live(r, progress);
+        r->due = progress->seconds_per_iteration > 0 ? os_now() + live_seconds : 0;
+    }
+    const tyto_observer *observer = &r->options->observer;
+    if (observer->progress)
+        observer->progress(observer->context, progress);
+}
+
+static void relay_message(void *context, const char *line)
+{
+    const tyto_observer *observer = &((relay *)context)->options->observer;
+    if (observer->message)
+        observer->message(observer->context, line);
+}
+
+static bool relay_should_stop(void *context)
+{
+    const tyto_observer *observer = &((relay *)context)->options->observer;
+    return observer->should_stop && observer->should_stop(observer->context);
+}
+
+static bool run_live(const job *j, tyto_task_result *result, tyto_error *err)
+{
+    tyto_task task = line_task(&j->line);
+    relay r = {.options = &j->options, .path = task_file(j->options.dir, &task, LIVE_SUFFIX, err)};
+    if (!r.path)
+        return false;
+    tyto_task_options options = j->options;
+    options.observer = (tyto_observer){relay_message, relay_progress, relay_should_stop, &r};
+    os_remove(r.path);
+    bool ok = tyto_task_run(&task, &options, result, err);
+    os_remove(r.path);
+    free(r.path);
+    return ok;
+}
+
+bool job_run(const job *j, job_outcome *outcome, tyto_error *err)
+{
+    if (!record_resume(j, outcome, err))
+        return false;
+    if (outcome->result_line)
+        return true;
+    outcome->line = j->line;
+    return run_live(j, &outcome->result, err) &&
+           (!outcome->result.finished || record_new(j, outcome, err));
+}
+
+bool job_read_live(const char *dir, const tyto_task *task, job_live *live)
+{
+    tyto_error ignored = {0};
+    char *claim = task_file(dir, task, CLAIM_SUFFIX, &ignored);
+    char *path = task_file(dir, task, LIVE_SUFFIX, &ignored);
+    char *content = claim && path && os_exists(path) && os_lock_is_held(claim)
+                        ? file_read(path, live_limit, NULL, &ignored)
+                        : NULL;
+    json_t *fields = content ? json_loads(content, 0, NULL) : NULL;
+    json_int_t iteration = 0;
+    json_int_t total = 0;
+    json_int_t errors = 0;
+    double seconds = 0;
+    const char *stage = "";
+    const char *device = "";
+    bool ok = json_unpack(fields, "{sI sI sF sI s?s s?s}", "iteration", &iteration, "total", &total,
+                          "seconds_per_iteration", &seconds, "errors", &errors, "stage", &stage,
+                          "device", &device) == 0;
+    live->progress = (tyto_progress){(uint32_t)iteration, (uint32_t)total, seconds,
+                                     (uint32_t)errors, *stage ? live->stage : NULL};
+    text_copy(live->stage, sizeof live->stage, stage);
+    text_copy(live->device, sizeof live->device, device);
+    json_decref(fields);
+    free(content);
+    free(path);
+    free(claim);
+    return ok;
+}
+
+bool tyto_task_complete(const tyto_task *task, const tyto_task_options *options,
+                        const tyto_report *report, tyto_task_result *result, char **line,
+                        tyto_error *err)
+{
+    *line = NULL;
+    job j = {.options = *options, .report = *report};
+    if (!report_check(report, err) || !line_of_task(task, report->aid, &j.line, err))
+        return false;
+    os_lock *claim = job_claim(options->dir, task, err);
+    job_outcome outcome = {0};
+    bool ok = claim && job_run(&j, &outcome, err);
+    if (ok && outcome.result_line && !same_task(&outcome.line, &j.line)) {
+        free(outcome.result_line);
+        ok = job_run(&j, &outcome, err);
+    }
+    os_lock_release(claim);
+    *result = outcome.result;
+    *line = outcome.result_line;
+    return ok;
+}

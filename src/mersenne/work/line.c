@@ -1,0 +1,292 @@
+#include "mersenne/work/line.h"
+
+#include "base/error.h"
+#include "base/lines.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tyto/work.h>
+
+#define DIGITS "0123456789"
+
+enum { MAX_FIELDS = 12, NUMBER_FIELDS = 4 };
+
+/* What stands after the = sign, less the assignment id and the quoted factors. */
+typedef struct fields {
+    const char *at[MAX_FIELDS];
+    size_t count;
+} fields;
+
+static bool is_integer(const char *string)
+{
+    return *string && !string[strspn(string, DIGITS)];
+}
+
+static bool is_decimal(const char *string)
+{
+    const char *point = strchr(string, '.');
+    return strpbrk(string, DIGITS) && !string[strspn(string, DIGITS ".")] &&
+           point == strrchr(string, '.');
+}
+
+static bool has_value(const char *string, long value)
+{
+    char *end = NULL;
+    long number = strtol(string, &end, 10);
+    if (*end == '.')
+        end += 1 + strspn(end + 1, "0");
+    return number == value && end != string && !*end;
+}
+
+static void drop_fields(fields *f, size_t count)
+{
+    f->count -= count;
+    memmove((void *)f->at, (const void *)(f->at + count), f->count * sizeof *f->at);
+}
+
+static bool split_fields(char *string, fields *f, tyto_error *err)
+{
+    for (f->count = 0; string;) {
+        if (f->count == MAX_FIELDS)
+            return fail(err, TYTO_BAD_INPUT, "it has too many fields");
+        f->at[f->count++] = cut_field(&string, ',');
+    }
+    while (f->count && !*f->at[f->count - 1])
+        f->count--;
+    return true;
+}
+
+/* Moves the quoted list at the end of the text into the line. */
+static bool take_factors(char *string, work_line *line)
+{
+    char *list = strchr(string, '"');
+    if (!list)
+        return true;
+    *list++ = '\0';
+    char *end = strchr(list, '"');
+    if (!end || end[1 + strspn(end + 1, ", \t")])
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "the known factors must come last, between a pair of double quotes");
+    *end = '\0';
+    for (char *out = line->factors; list;) {
+        const char *factor = cut_field(&list, ',');
+        factor += strspn(factor, "0");
+        if (!is_integer(factor))
+            return fail(&line->problem, TYTO_BAD_INPUT,
+                        "the known factor '%.40s' is not a positive whole number", factor);
+        if (out != line->factors)
+            *out++ = ',';
+        memcpy(out, factor, strlen(factor) + 1);
+        out += strlen(factor);
+    }
+    return true;
+}
+
+static bool take_aid(fields *f, work_line *line)
+{
+    if (f->count < 2)
+        return true;
+    const char *first = f->at[0];
+    size_t length = strlen(first);
+    if (length == AID_DIGITS && strspn(first, DIGITS "abcdefABCDEF") == length) {
+        for (size_t i = 0; i < length; i++)
+            line->aid[i] = (char)toupper((unsigned char)first[i]);
+        drop_fields(f, 1);
+    } else if (text_same(first, "N/A") || strcmp(first, "0") == 0) {
+        drop_fields(f, 1);
+    } else if (length > AID_DIGITS / 2) {
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "the assignment id '%.40s' is not %d hexadecimal digits", first, AID_DIGITS);
+    }
+    return true;
+}
+
+static bool take_exponent(fields *f, work_line *line)
+{
+    if (!f->count)
+        return fail(&line->problem, TYTO_BAD_INPUT, "it has no exponent");
+    const char *string = f->at[0];
+    drop_fields(f, 1);
+    return tyto_parse_exponent(string, &line->task.exponent, &line->problem);
+}
+
+/* Takes k,b,n,c of k*b^n+c, or a bare exponent. */
+static bool take_number(fields *f, work_line *line)
+{
+    bool long_form = f->count >= NUMBER_FIELDS &&
+                     (has_value(f->at[0], 1) || strpbrk(f->at[3], "+-") || has_value(f->at[1], 2));
+    if (!long_form) {
+        if (f->count > 1 && has_value(f->at[0], 1))
+            return fail(&line->problem, TYTO_BAD_INPUT, "the number must be written 1,2,p,-1");
+        return take_exponent(f, line);
+    }
+    if (!has_value(f->at[0], 1) || !has_value(f->at[1], 2) || !has_value(f->at[3], -1))
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "%.20s,%.20s,%.20s,%.20s is not a Mersenne number, which is written 1,2,p,-1",
+                    f->at[0], f->at[1], f->at[2], f->at[3]);
+    f->at[3] = f->at[2];
+    drop_fields(f, NUMBER_FIELDS - 1);
+    return take_exponent(f, line);
+}
+
+/* The factoring done so far does not change a test, but nonsense there means a damaged line. */
+static bool check_rest(const fields *f, size_t most, tyto_error *err)
+{
+    if (f->count > most)
+        return fail(err, TYTO_BAD_INPUT, "it has too many fields");
+    for (size_t i = 0; i < f->count; i++)
+        if (!is_decimal(f->at[i]))
+            return fail(err, TYTO_BAD_INPUT, "'%.40s' is not a number", f->at[i]);
+    return true;
+}
+
+static bool parse_prp(fields *f, work_line *line)
+{
+    enum { BASE = 2, TYPE = 3, COFACTOR_TYPE = 5 };
+    if (!take_number(f, line) || !check_rest(f, TYPE + 1, &line->problem))
+        return false;
+    if (f->count > BASE && !has_value(f->at[BASE], 3) && !has_value(f->at[BASE], 0))
+        return fail(&line->problem, TYTO_BAD_INPUT, "it asks for base %.20s, and tyto tests base 3",
+                    f->at[BASE]);
+    /* Without factors, types 1 and 5 are the same residue. */
+    if (f->count > TYPE && !has_value(f->at[TYPE], 0) && !has_value(f->at[TYPE], COFACTOR_TYPE) &&
+        (*line->factors || !has_value(f->at[TYPE], 1)))
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "it asks for residue type %.20s, and tyto reports type %d", f->at[TYPE],
+                    *line->factors ? COFACTOR_TYPE : 1);
+    return true;
+}
+
+static bool parse_ll(fields *f, work_line *line)
+{
+    return take_number(f, line) && check_rest(f, 2, &line->problem);
+}
+
+static bool parse_cert(fields *f, work_line *line)
+{
+    if (!take_number(f, line))
+        return false;
+    uint64_t count = 0;
+    if (f->count != 1 || !parse_unsigned(f->at[0], TYTO_MAX_EXPONENT, &count) || count == 0)
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "it must end with the number of squarings, from 1 to %u", TYTO_MAX_EXPONENT);
+    line->task.squarings = (uint32_t)count;
+    return true;
+}
+
+static const struct form {
+    const char *keyword;
+    bool (*parse)(fields *f, work_line *line); /* NULL for factoring */
+    tyto_task_kind kind;
+    bool random_shift;
+} forms[] = {
+    {"PRP", parse_prp, TYTO_PRP, false},
+    {"PRPDC", parse_prp, TYTO_PRP, false},
+    {"Test", parse_ll, TYTO_LL, false},
+    {"DoubleCheck", parse_ll, TYTO_LL, true},
+    {"Cert", parse_cert, TYTO_CERT, false},
+    {.keyword = "Factor"},
+    {.keyword = "Pfactor"},
+    {.keyword = "Pminus1"},
+    {.keyword = "ECM"},
+    {.keyword = "ECM2"},
+};
+
+static bool parse_task(const struct form *form, char *string, work_line *line)
+{
+    fields f = {0};
+    line->task.kind = form->kind;
+    line->task.random_shift = form->random_shift;
+    if (!take_factors(string, line) || !split_fields(string, &f, &line->problem) ||
+        !take_aid(&f, line))
+        return false;
+    if (*line->factors && form->kind != TYTO_PRP)
+        return fail(&line->problem, TYTO_BAD_INPUT, "only a PRP line can list known factors");
+    return form->parse(&f, line);
+}
+
+/* gpuOwL's P-1 bounds, as in B1=1000000,B2=30000000;PRP=... */
+static char *skip_bounds(char *string)
+{
+    char *end = string + strspn(string, DIGITS "Bb=, \t");
+    return toupper((unsigned char)*string) == 'B' && *end == ';' ? end + 1 : string;
+}
+
+static line_kind parse_text(char *string, work_line *line)
+{
+    string[strcspn(string, "#")] = '\0';
+    string = trim_space(string);
+    if (!*string || *string == ';' || text_starts_with(string, "//") ||
+        text_starts_with(string, "\\\\"))
+        return LINE_EMPTY;
+    string = skip_bounds(string);
+    const char *keyword = cut_field(&string, '=');
+    for (size_t i = 0; string && i < sizeof forms / sizeof *forms; i++) {
+        if (!text_same(keyword, forms[i].keyword))
+            continue;
+        if (!forms[i].parse)
+            return LINE_FACTORING;
+        return parse_task(&forms[i], string, line) ? LINE_TASK : LINE_UNUSABLE;
+    }
+    fail(&line->problem, TYTO_BAD_INPUT,
+         "'%.40s' does not start with PRP=, PRPDC=, Test=, DoubleCheck= or Cert=", keyword);
+    return LINE_UNUSABLE;
+}
+
+void line_parse(const char *string, size_t length, work_line *line)
+{
+    *line = (work_line){.kind = LINE_UNUSABLE};
+    char copy[WORK_LINE_MAX];
+    if (length >= sizeof copy) {
+        fail(&line->problem, TYTO_BAD_INPUT, "it is longer than %d characters", WORK_LINE_MAX - 1);
+        return;
+    }
+    if (memchr(string, 0, length)) {
+        fail(&line->problem, TYTO_BAD_INPUT,
+             "it holds zero bytes; save the file as UTF-8, not UTF-16");
+        return;
+    }
+    memcpy(copy, string, length);
+    copy[length] = '\0';
+    line->kind = parse_text(copy, line);
+}
+
+tyto_task line_task(const work_line *line)
+{
+    tyto_task task = line->task;
+    task.known_factors = *line->factors ? line->factors : NULL;
+    return task;
+}
+
+bool line_of_task(const tyto_task *task, const char *aid, work_line *line, tyto_error *err)
+{
+    const char *factors = task->known_factors ? task->known_factors : "";
+    *line = (work_line){.kind = LINE_TASK, .task = *task};
+    line->task.known_factors = NULL;
+    text_copy(line->aid, sizeof line->aid, aid ? aid : "");
+    text_copy(line->factors, sizeof line->factors, factors);
+    return strlen(factors) < sizeof line->factors ||
+           fail(err, TYTO_BAD_INPUT, "The known factors are longer than %d characters.",
+                WORK_LINE_MAX - 1);
+}
+
+bool same_task(const work_line *a, const work_line *b)
+{
+    return a->task.kind == b->task.kind && a->task.exponent == b->task.exponent &&
+           a->task.squarings == b->task.squarings && strcmp(a->factors, b->factors) == 0;
+}
+
+const char *tyto_task_kind_name(tyto_task_kind kind)
+{
+    static const char *const names[] = {[TYTO_PRP] = "PRP", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert"};
+    return names[kind];
+}
+
+uint32_t task_iterations(const tyto_task *task)
+{
+    if (task->kind == TYTO_CERT)
+        return task->squarings;
+    return task->kind == TYTO_LL ? task->exponent - 2 : task->exponent;
+}

@@ -1,0 +1,33 @@
+/* One line of a work file, such as PRP=<aid>,1,2,136279841,-1,77,0. */
+#ifndef TYTO_WORK_LINE_H
+#define TYTO_WORK_LINE_H
+
+#include <tyto/mersenne.h>
+
+enum { AID_DIGITS = 32, WORK_LINE_MAX = 4096 };
+#define FACTORING_WAITS "tyto does not run trial factoring, P-1 or ECM"
+
+typedef enum line_kind {
+    LINE_EMPTY,     /* blank, or a comment */
+    LINE_TASK,      /* a test that tyto can run */
+    LINE_FACTORING, /* trial factoring, P-1 or ECM */
+    LINE_UNUSABLE
+} line_kind;
+
+typedef struct work_line {
+    line_kind kind;
+    tyto_task task; /* without its factors, so that a line can be copied: see line_task */
+    char factors[WORK_LINE_MAX];
+    char aid[AID_DIGITS + 1]; /* upper case; empty if there is none */
+    tyto_error problem;       /* why the line is unusable */
+} work_line;
+
+/* The string needs no terminator. */
+void line_parse(const char *string, size_t length, work_line *line);
+/* The task points into the line. */
+tyto_task line_task(const work_line *line);
+bool line_of_task(const tyto_task *task, const char *aid, work_line *line, tyto_error *err);
+bool same_task(const work_line *a, const work_line *b);
+uint32_t task_iterations(const tyto_task *task);
+
+#endif

@@ -1,0 +1,207 @@
+#include "mersenne/work/record.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "mersenne/work/folder.h"
+#include "mersenne/work/queue.h"
+#include "mersenne/work/result_line.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The pending file holds the signature and then these, in order. Each ends in a zero byte, the one
+ * byte that no path holds, and an empty one stands for none. */
+enum { SIGNATURE, RESULT_LINE, RESULTS_FILE, WORK_FILE, POOL, FIELD_COUNT };
+static const char signature[] = "tyto pending result 1";
+static const size_t pending_limit = (size_t)1 << 20;
+
+typedef struct record {
+    const job *job;
+    job_outcome *outcome;
+    const char *field[FIELD_COUNT];
+    char *path;
+    bool resumed;
+    queue queue; /* open, if there is a work file */
+} record;
+
+static bool save_pending(const record *r, tyto_error *err)
+{
+    file_piece pieces[FIELD_COUNT];
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        pieces[i] = (file_piece){r->field[i], strlen(r->field[i]) + 1};
+    return file_write_pieces(r->path, pieces, FIELD_COUNT, err);
+}
+
+static bool parse_pending(record *r, const char *content, size_t size, tyto_error *err)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < size && count < FIELD_COUNT; at += strlen(content + at) + 1)
+        r->field[count++] = content + at;
+    if (count == FIELD_COUNT && strcmp(r->field[SIGNATURE], signature) == 0 &&
+        result_line_parse(r->field[RESULT_LINE], &r->outcome->line, &r->outcome->result))
+        return true;
+    fail(err, TYTO_IO,
+         "%s is damaged, or from a later tyto. See whether the results file has its result, then "
+         "delete it.",
+         r->path);
+    return false;
+}
+
+static bool append_result(const record *r, const shared_file *file, tyto_error *err)
+{
+    return r->resumed ? shared_file_append_once(file, r->field[RESULT_LINE], err)
+                      : shared_file_append(file, r->field[RESULT_LINE], err);
+}
+
+/* The archive is written second, so a line in it has been reported, even if the user has since
+ * emptied the results file. */
+static bool write_result(const record *r, tyto_error *err)
+{
+    const tyto_task_options *options = &r->job->options;
+    shared_file results = {0};
+    shared_file archive = {0};
+    bool reported = false;
+    bool ok =
+        folder_make(options->dir, ARCHIVE_FOLDER, err) &&
+        shared_file_lock(&results, options->dir, r->field[RESULTS_FILE], &options->observer, err) &&
+        shared_file_lock(&archive, options->dir, ARCHIVE_FOLDER "/results.txt", &options->observer,
+                         err) &&
+        (!r->resumed || shared_file_has(&archive, r->field[RESULT_LINE], &reported, err)) &&
+        (reported || append_result(r, &results, err)) && append_result(r, &archive, err);
+    shared_file_release(&archive);
+    shared_file_release(&results);
+    return ok;
+}
+
+static char *proof_path(const record *r, const char *dir, const char *folder, const char *suffix,
+                        tyto_error *err)
+{
+    char name[128];
+    (void)snprintf(name, sizeof name, "%s/%lu-%d%s", folder,
+                   (unsigned long)r->outcome->line.task.exponent, r->outcome->result.proof_power,
+                   suffix);
+    return path_join(dir, name, err);
+}
+
+/* The proof is staged on the disk of proof/, because AutoPrimeNet wakes on a rename. What is left
+ * to do shows in which files exist, and so one that was uploaded and deleted does not return. */
+static bool publish_proof(const record *r, tyto_error *err)
+{
+    tyto_task_result *result = &r->outcome->result;
+    const char *dir = r->job->options.dir;
+    const char *target = *r->field[POOL] ? r->field[POOL] : dir;
+    char own_suffix[32];
+    (void)snprintf(own_suffix, sizeof own_suffix, "-%.8s.proof", result->proof_md5);
+    char *verified = proof_path(r, dir, "proof-tmp", ".proof", err);
+    char *archived = proof_path(r, dir, ARCHIVE_FOLDER, own_suffix, err);
+    char *staged = proof_path(r, target, "proof-tmp", ".ready", err);
+    char *published = proof_path(r, target, "proof", ".proof", err);
+    bool ok = verified && archived && staged && published && folder_make(target, "proof", err);
+    if (ok && (!r->resumed || os_exists(verified)))
+        ok = folder_make(target, "proof-tmp", err) && file_copy(verified, staged, err) &&
+             os_replace(verified, archived, err);
+    if (ok && os_exists(staged))
+        ok = os_replace(staged, published, err);
+    if (ok)
+        text_copy(result->proof_path, sizeof result->proof_path, published);
+    free(verified);
+    free(archived);
+    free(staged);
+    free(published);
+    return ok;
+}
+
+/* A Cert's start value must go in any case: AutoPrimeNet would use it for the exponent's next. */
+static bool clean_up(const record *r, tyto_error *err)
+{
+    tyto_task task = line_task(&r->outcome->line);
+    bool keep = r->job->report.keep_files && task.kind != TYTO_CERT;
+    return (keep || tyto_task_clean(&task, &r->job->options, err)) &&
+           (os_remove(r->path) || fail_io(err, "remove", r->path)) && os_sync_parent(r->path, err);
+}
+
+static bool open_queue(record *r, tyto_error *err)
+{
+    const tyto_task_options *options = &r->job->options;
+    return !*r->field[WORK_FILE] ||
+           queue_open(&r->queue, options->dir, r->field[WORK_FILE], &options->observer, err);
+}
+
+/* The work file stays locked until its line is gone, which AutoPrimeNet expects of a result. */
+static bool play(record *r, tyto_error *err)
+{
+    bool ok = write_result(r, err) &&
+              (!*r->field[WORK_FILE] || queue_replace(&r->queue, &r->outcome->line, NULL, err));
+    queue_close(&r->queue);
+    return ok && (r->outcome->result.proof_power <= 0 || publish_proof(r, err)) && clean_up(r, err);
+}
+
+/* AutoPrimeNet registers a line that has no assignment id, and writes one in while the task runs.
+ */
+static void adopt_new_aid(const queue *q, work_line *mine)
+{
+    if (*mine->aid || queue_has(q, mine))
+        return;
+    work_line line;
+    for (line_reader reader = queue_lines(q); !*mine->aid && queue_next(&reader, &line);)
+        if (line.kind == LINE_TASK && same_task(&line, mine))
+            memcpy(mine->aid, line.aid, sizeof mine->aid);
+}
+
+static bool format_line(record *r, tyto_error *err)
+{
+    job_outcome *outcome = r->outcome;
+    if (*r->field[WORK_FILE])
+        adopt_new_aid(&r->queue, &outcome->line);
+    tyto_task task = line_task(&outcome->line);
+    tyto_report report = r->job->report;
+    report.aid = outcome->line.aid;
+    outcome->result_line = tyto_result_line(&task, &outcome->result, &report, err);
+    r->field[RESULT_LINE] = outcome->result_line;
+    return outcome->result_line != NULL;
+}
+
+static bool finish(record *r, bool ok)
+{
+    queue_close(&r->queue);
+    free(r->path);
+    if (!ok) {
+        free(r->outcome->result_line);
+        r->outcome->result_line = NULL;
+    }
+    return ok;
+}
+
+bool record_new(const job *j, job_outcome *outcome, tyto_error *err)
+{
+    queue_names usual = queue_names_of(folder_usual_queue(j->options.dir));
+    record r = {.job = j,
+                .outcome = outcome,
+                .path = task_file(j->options.dir, &j->line.task, PENDING_SUFFIX, err),
+                .field = {[SIGNATURE] = signature,
+                          [RESULTS_FILE] = j->report.results ? j->report.results : usual.results,
+                          [WORK_FILE] = j->work_file ? j->work_file : "",
+                          [POOL] = j->report.pool ? j->report.pool : ""}};
+    outcome->line = j->line;
+    outcome->result_line = NULL;
+    return finish(&r, r.path && open_queue(&r, err) && format_line(&r, err) &&
+                          save_pending(&r, err) && play(&r, err));
+}
+
+bool record_resume(const job *j, job_outcome *outcome, tyto_error *err)
+{
+    record r = {.job = j,
+                .outcome = outcome,
+                .path = task_file(j->options.dir, &j->line.task, PENDING_SUFFIX, err),
+                .resumed = true};
+    outcome->result_line = NULL;
+    if (!r.path || !os_exists(r.path))
+        return finish(&r, r.path != NULL);
+    size_t size = 0;
+    char *content = file_read(r.path, pending_limit, &size, err);
+    if (content && parse_pending(&r, content, size, err))
+        outcome->result_line = text_format(err, "%s", r.field[RESULT_LINE]);
+    bool ok = outcome->result_line && open_queue(&r, err) && play(&r, err);
+    free(content);
+    return finish(&r, ok);
+}

@@ -1,0 +1,210 @@
+/* The fields are PRPLL's, and Prime95's for a cofactor. */
+#include "mersenne/work/result_line.h"
+
+#include "base/lines.h"
+#include "base/os.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const work_types[] = {
+    [TYTO_PRP] = "PRP-3", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert"};
+
+static const char *unless_empty(const char *string)
+{
+    return string && *string ? string : NULL;
+}
+
+static json_t *factor_list(const char *factors)
+{
+    tyto_error ignored = {0};
+    char *copy = text_format(&ignored, "%s", factors);
+    json_t *list = copy ? json_array() : NULL;
+    for (char *rest = copy; rest && list;) {
+        if (json_array_append_new(list, json_string(cut_field(&rest, ','))) != 0) {
+            json_decref(list);
+            list = NULL;
+        }
+    }
+    free(copy);
+    return list;
+}
+
+/* Takes over both objects, and returns NULL if either is. */
+static json_t *merge(json_t *object, json_t *more)
+{
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *verdict(const tyto_task *task, const tyto_task_result *result)
+{
+    char res64[17];
+    (void)snprintf(res64, sizeof res64, "%016" PRIx64, result->res64);
+    return json_pack("{ss sI ss ss}", "status", result->is_prime ? "P" : "C", "exponent",
+                     (json_int_t)task->exponent, "worktype", work_types[task->kind], "res64",
+                     res64);
+}
+
+static json_t *prp_fields(const tyto_task *task, const tyto_task_result *result)
+{
+    const char *factors = unless_empty(task->known_factors);
+    json_t *fields =
+        merge(verdict(task, result),
+              json_pack("{ss si s{sI}}", "res2048", result->res2048, "residue-type",
+                        factors ? 5 : 1, "errors", "gerbicz", (json_int_t)result->errors));
+    if (factors)
+        fields = merge(fields, json_pack("{so}", "known-factors", factor_list(factors)));
+    /* Every program reports version 1 here, though the file's own header says 2. */
+    if (result->proof_power > 0)
+        fields =
+            merge(fields, json_pack("{s{si si si ss}}", "proof", "version", 1, "power",
+                                    result->proof_power, "hashsize", 64, "md5", result->proof_md5));
+    return fields;
+}
+
+/* The error code is a word of counters whose meaning is Prime95's, so failed checks, all of which
+ * were rolled back, are counted beside it. */
+static json_t *check_fields(const char *check, const tyto_task_result *result)
+{
+    return json_pack("{sI ss s{sI}}", "shift-count", (json_int_t)result->shift, "error-code",
+                     "00000000", "errors", check, (json_int_t)result->errors);
+}
+
+static json_t *task_fields(const tyto_task *task, const tyto_task_result *result)
+{
+    if (task->kind == TYTO_PRP)
+        return prp_fields(task, result);
+    if (task->kind == TYTO_LL)
+        return merge(verdict(task, result), check_fields("jacobi", result));
+    return merge(json_pack("{ss sI ss sI}", "worktype", work_types[TYTO_CERT], "exponent",
+                           (json_int_t)task->exponent, "sha3-hash", result->sha3, "squarings",
+                           (json_int_t)task->squarings),
+                 check_fields("gerbicz", result));
+}
+
+/* PrimeNet's number for the platform. */
+static int port_of(const os_system *system)
+{
+    bool wide = sizeof(void *) == 8;
+    if (strcmp(system->name, "Windows") == 0)
+        return wide ? 4 : 1;
+    if (strcmp(system->name, "Darwin") == 0)
+        return wide ? 10 : 9;
+    return wide ? 8 : 2;
+}
+
+static json_t *origin_fields(const tyto_task_result *result, const tyto_report *report)
+{
+    os_system system = os_describe();
+    struct tm now = os_calendar(os_wall_time(), true);
+    char timestamp[32] = "";
+    (void)strftime(timestamp, sizeof timestamp, "%Y-%m-%d %H:%M:%S", &now);
+    return json_pack("{ss* sI s{ss ss si s{ss ss ss}} ss* ss* ss* ss* ss}", "fft-type",
+                     result->fft_type, "fft-length", (json_int_t)result->fft_length, "program",
+                     "name", "tyto", "version", TYTO_VERSION, "port", port_of(&system), "os", "os",
+                     system.name, "version", system.release, "architecture", system.architecture,
+                     "format", report->name_format ? "prpll" : NULL, "user",
+                     unless_empty(report->user), "computer", unless_empty(report->computer), "aid",
+                     unless_empty(report->aid), "timestamp", timestamp);
+}
+
+static bool check_text(const char *what, const char *string, tyto_error *err)
+{
+    json_t *value = json_string(string ? string : "");
+    bool valid = value != NULL;
+    json_decref(value);
+    return valid || fail(err, TYTO_BAD_INPUT, "The %s '%s' is not UTF-8 text.", what, string);
+}
+
+bool report_check(const tyto_report *report, tyto_error *err)
+{
+    return check_text("user name", report->user, err) &&
+           check_text("computer name", report->computer, err) &&
+           check_text("assignment id", report->aid, err);
+}
+
+char *tyto_result_line(const tyto_task *task, const tyto_task_result *result,
+                       const tyto_report *report, tyto_error *err)
+{
+    if (!result->finished) {
+        fail(err, TYTO_BAD_INPUT, "An unfinished task has no result line.");
+        return NULL;
+    }
+    if (!report_check(report, err))
+        return NULL;
+    json_t *fields = merge(task_fields(task, result), origin_fields(result, report));
+    char *line = fields ? json_dumps(fields, JSON_COMPACT | JSON_ENSURE_ASCII) : NULL;
+    json_decref(fields);
+    if (!line)
+        fail_memory(err);
+    return line;
+}
+
+static const char *string_at(const json_t *object, const char *key)
+{
+    const char *string = json_string_value(json_object_get(object, key));
+    return string ? string : "";
+}
+
+static uint32_t number_at(const json_t *object, const char *key)
+{
+    return (uint32_t)json_integer_value(json_object_get(object, key));
+}
+
+static bool read_task(const json_t *fields, work_line *line)
+{
+    *line = (work_line){.kind = LINE_UNUSABLE,
+                        .task = {.exponent = number_at(fields, "exponent"),
+                                 .squarings = number_at(fields, "squarings")}};
+    for (int kind = TYTO_PRP; kind <= TYTO_CERT; kind++) {
+        if (strcmp(string_at(fields, "worktype"), work_types[kind]) == 0) {
+            line->kind = LINE_TASK;
+            line->task.kind = (tyto_task_kind)kind;
+        }
+    }
+    text_copy(line->aid, sizeof line->aid, string_at(fields, "aid"));
+    const json_t *factors = json_object_get(fields, "known-factors");
+    for (size_t i = 0; i < json_array_size(factors); i++) {
+        const char *factor = json_string_value(json_array_get(factors, i));
+        size_t used = strlen(line->factors);
+        (void)snprintf(line->factors + used, sizeof line->factors - used, "%s%s", i ? "," : "",
+                       factor ? factor : "");
+    }
+    return line->kind == LINE_TASK && line->task.exponent;
+}
+
+static void read_result(const json_t *fields, const tyto_task *task, tyto_task_result *result)
+{
+    const json_t *errors = json_object_get(fields, "errors");
+    const json_t *proof = json_object_get(fields, "proof");
+    *result = (tyto_task_result){
+        .finished = true,
+        .iteration = task_iterations(task),
+        .res64 = strtoull(string_at(fields, "res64"), NULL, 16),
+        .is_prime = strcmp(string_at(fields, "status"), "P") == 0,
+        .shift = number_at(fields, "shift-count"),
+        .errors = number_at(errors, "gerbicz") + number_at(errors, "jacobi"),
+        .fft_length = number_at(fields, "fft-length"),
+        .fft_type = strcmp(string_at(fields, "fft-type"), "GMP") == 0 ? "GMP" : "FP64",
+        .proof_power = (int)number_at(proof, "power"),
+    };
+    text_copy(result->res2048, sizeof result->res2048, string_at(fields, "res2048"));
+    text_copy(result->sha3, sizeof result->sha3, string_at(fields, "sha3-hash"));
+    text_copy(result->proof_md5, sizeof result->proof_md5, string_at(proof, "md5"));
+}
+
+bool result_line_parse(const char *string, work_line *line, tyto_task_result *result)
+{
+    json_t *fields = json_loads(string, 0, NULL);
+    bool ok = read_task(fields, line);
+    if (ok)
+        read_result(fields, &line->task, result);
+    json_decref(fields);
+    return ok;
+}
