@@ -18,6 +18,30 @@ target_compile_definitions(tyto_test_support PUBLIC
     TYTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TYTO_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(tyto_test_support PUBLIC tyto_cli ${cmocka_LIBRARY})
 
+# Stand-ins for NVIDIA's libraries, under the real ones' names. The driver's is built against the
+# real cuda.h, which is what checks our own declarations.
+add_custom_target(mocks)
+function(add_mock name soname)
+    add_library(mock_${name} SHARED tests/mock/${name}.c)
+    set_target_properties(mock_${name} PROPERTIES
+        OUTPUT_NAME ${soname} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)
+    target_include_directories(mock_${name} PRIVATE src tests)
+    add_dependencies(mocks mock_${name})
+endfunction()
+
+find_path(cuda_INCLUDE_DIR cuda.h HINTS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda /opt/cuda
+    PATH_SUFFIXES include)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_mock(nvml nvidia-ml)
+    if(cuda_INCLUDE_DIR)
+        file(STRINGS ${cuda_INCLUDE_DIR}/cuda.h cuda_13 REGEX "^#define CUDA_VERSION 13")
+    endif()
+    if(cuda_13)
+        add_mock(cuda cuda)
+        target_include_directories(mock_cuda SYSTEM PRIVATE ${cuda_INCLUDE_DIR})
+    endif()
+endif()
+
 foreach(source ${test_sources})
     # tests/gpu/test_cache.c is the test gpu_cache and the program build/tests/test_gpu_cache.
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/tests ${source})
@@ -26,7 +50,7 @@ foreach(source ${test_sources})
     add_executable(test_${name} ${source})
     set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
     target_link_libraries(test_${name} PRIVATE tyto_test_support)
-    add_dependencies(test_${name} tyto)
+    add_dependencies(test_${name} tyto mocks)
     add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600
         ENVIRONMENT TYTO_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)

@@ -38,10 +38,15 @@ typedef struct tyto_devices {
     size_t count;
     tyto_device devices[TYTO_MAX_DEVICES]; /* GPUs first; `--device N` is the index here */
     char no_gpu[512];                      /* why no GPU is usable; empty if one is */
+    struct gpu_survey *survey;             /* private */
 } tyto_devices;
 
 /* A machine without drivers has an empty list, which is no failure. */
 tyto_devices *tyto_devices_list(tyto_error *err);
+/* The device that a job with this text for --device would get, memory allowing; with NULL, the
+ * default one. Fails with TYTO_NO_DEVICE and the reason. */
+const tyto_device *tyto_devices_find(const tyto_devices *devices, const char *device,
+                                     tyto_error *err);
 void tyto_devices_free(tyto_devices *devices);
 
 typedef struct tyto_power {

@@ -21,12 +21,13 @@ typedef struct gpu_memory {
 
 struct gpu_buffer {
     gpu_buffer *next;
+    uint64_t serial; /* from 1; unlike an address or a handle, never used again */
     gpu_memory memory;
 };
 
 struct gpu_kernel {
     gpu_kernel *next;
-    void *program, *function; /* the back end's */
+    void *program, *function, *arguments; /* the back end's */
     uint32_t threads, shared;
     gpu_kernel_usage usage;
     char entry[];
@@ -65,6 +66,7 @@ struct gpu {
     void *state;          /* the back end's */
     uint64_t free_memory; /* when it was opened; open lowers it if the driver knows better */
     uint64_t allocated;
+    uint64_t buffers_made;
     tyto_error error; /* the first failure of a queued call */
     gpu_buffer *buffers;
     gpu_kernel *kernels;
@@ -76,6 +78,10 @@ struct gpu {
     os_mutex *downloads_mutex;
     gpu_download *idle_downloads;
 };
+
+typedef struct gpu_tile_map {
+    _Alignas(128) unsigned char bytes[128];
+} gpu_tile_map;
 
 /* A kernel on its way from text to machine code. */
 typedef struct gpu_build {
@@ -110,6 +116,9 @@ struct gpu_backend {
                  tyto_error *err);
     /* Optional. */
     bool (*unmap)(gpu *g, const gpu_memory *memory, void *mapped, tyto_error *err);
+
+    /* For routes with bulk copies. */
+    bool (*map_tiles)(gpu *g, const gpu_tiles *tiles, gpu_tile_map *map, tyto_error *err);
 
     /* Marks the end of the queue, and sends all that is before it on its way. */
     gpu_fence *(*fence)(gpu *g, tyto_error *err);

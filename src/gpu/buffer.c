@@ -44,6 +44,7 @@ gpu_buffer *gpu_alloc(gpu *g, size_t bytes, tyto_error *err)
         return NULL;
     }
     g->allocated += buffer->memory.bytes;
+    buffer->serial = ++g->buffers_made;
     buffer->next = g->buffers;
     g->buffers = buffer;
     return buffer;
@@ -178,6 +179,31 @@ bool gpu_read(gpu *g, const gpu_buffer *from, size_t offset, void *data, size_t 
     else
         read_staged(g, from, offset, data, bytes);
     return gpu_report(g, err);
+}
+
+static bool check_tiles(const gpu *g, const gpu_tiles *tiles, tyto_error *err)
+{
+    if (!g->route.caps.bulk_copy)
+        return fail(err, TYTO_NO_DEVICE, "%s has no bulk copies.", g->route.caps.name);
+    uint64_t room = tiles->buffer->memory.bytes / 8;
+    bool ok = tiles->size[0] % 2 == 0 && tiles->box[0] % 2 == 0;
+    for (int i = 0; ok && i < 3; i++) {
+        ok = tiles->size[i] && tiles->size[i] <= room && tiles->box[i] && tiles->box[i] <= 256;
+        room = ok ? room / tiles->size[i] : 0;
+    }
+    return ok || fail(err, TYTO_DEVICE_FAULT,
+                      "Tiles must fit their buffer, have even rows, and have sides of 1 to 256.");
+}
+
+gpu_buffer *gpu_tiles_new(gpu *g, const gpu_tiles *tiles, tyto_error *err)
+{
+    gpu_tile_map map;
+    if (!check_tiles(g, tiles, err) || !g->route.backend->map_tiles(g, tiles, &map, err))
+        return NULL;
+    gpu_buffer *buffer = gpu_alloc(g, sizeof map, err);
+    if (buffer)
+        gpu_write(g, buffer, 0, &map, sizeof map);
+    return buffer;
 }
 
 /* Pinning is slow and stalls the device, so finished downloads are kept for reuse. */

@@ -36,8 +36,7 @@ static void add_route(tyto_device *device, const gpu_route *route)
     text_copy(backend->problem, sizeof backend->problem, route->problem);
 }
 
-/* Some drivers give all their cards one UUID, so a name counts only if it is this device's alone.
- */
+/* Partitions of one card share its PCI address, so a name counts only if no other has it. */
 static bool is_unique(const gpu_survey *survey, uint32_t device, const char *name)
 {
     for (size_t i = 0; i < survey->count; i++) {
@@ -72,13 +71,31 @@ tyto_devices *tyto_devices_list(tyto_error *err)
 {
     gpu_survey *survey = survey_all(err);
     tyto_devices *devices = survey ? allocate(sizeof *devices, err) : NULL;
-    if (devices)
-        survey_to_devices(survey, devices);
-    free(survey);
+    if (!devices) {
+        free(survey);
+        return NULL;
+    }
+    survey_to_devices(survey, devices);
+    devices->survey = survey;
     return devices;
+}
+
+const tyto_device *tyto_devices_find(const tyto_devices *devices, const char *device,
+                                     tyto_error *err)
+{
+    const gpu_route *route =
+        survey_choose(devices->survey, device, &(gpu_needs){.fp64 = true}, &(tyto_error){0});
+    if (!route)
+        route = survey_choose(devices->survey, device, &(gpu_needs){0}, err);
+    if (route && route->device < devices->count)
+        return &devices->devices[route->device];
+    fail(err, TYTO_NO_DEVICE, "Only the first %d devices are listed.", TYTO_MAX_DEVICES);
+    return NULL;
 }
 
 void tyto_devices_free(tyto_devices *devices)
 {
+    if (devices)
+        free(devices->survey);
     free(devices);
 }

@@ -69,6 +69,17 @@ void gpu_write(gpu *g, gpu_buffer *to, size_t offset, const void *data, size_t b
 bool gpu_read(gpu *g, const gpu_buffer *from, size_t offset, void *data, size_t bytes,
               tyto_error *err);
 
+/* A buffer seen as a dense array of 8-byte elements, dimension 0 fastest, and the box of it that
+ * one bulk copy moves. size[0] and box[0] are even, and no side of the box is over 256. */
+typedef struct gpu_tiles {
+    const gpu_buffer *buffer;
+    uint64_t size[3];
+    uint32_t box[3];
+} gpu_tiles;
+
+/* A buffer that describes the tiles to the copy engine. Needs caps.bulk_copy. */
+gpu_buffer *gpu_tiles_new(gpu *g, const gpu_tiles *tiles, tyto_error *err);
+
 /* A read that does not stall the device: begin queues a snapshot of the buffer's first bytes and
  * returns at once. Any thread may then wait for the bytes, which last until it calls end. */
 gpu_download *gpu_download_begin(gpu *g, const gpu_buffer *from, size_t bytes, tyto_error *err);

@@ -4,6 +4,7 @@
 #define TYTO_GPU_CUDA_API_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned cuda_result;
 typedef unsigned long long cuda_address; /* CUDA exists only for 64-bit hosts */
@@ -15,6 +16,7 @@ typedef struct CUevent_st *cuda_event;
 typedef struct CUgraph_st *cuda_graph;
 typedef struct CUgraphExec_st *cuda_graph_exec;
 struct CUuuid_st;
+struct CUtensorMap_st;
 
 /* X(name here, value, name in cuda.h) */
 #define CUDA_CONSTANTS(X)                                                               \
@@ -45,6 +47,7 @@ struct CUuuid_st;
     X(CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED)                               \
     X(EVENT_SLEEPS, 1, CU_EVENT_BLOCKING_SYNC)                                          \
     X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING)                                        \
+    X(TENSOR_OF_DOUBLES, 8, CU_TENSOR_MAP_DATA_TYPE_FLOAT64)                            \
     X(HOST_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP)
 
 /* X(name without "cu", version suffix of the symbol, parameters). All are in CUDA 11.4. */
@@ -106,6 +109,12 @@ typedef struct cuda_api {
 #define DECLARE(name, suffix, parameters) cuda_result(*name) parameters;
     CUDA_CALLS(DECLARE)
 #undef DECLARE
+    /* NULL before CUDA 12. */
+    cuda_result (*TensorMapEncodeTiled)(struct CUtensorMap_st *map, unsigned type, uint32_t rank,
+                                        void *address, const uint64_t *sizes,
+                                        const uint64_t *strides, const uint32_t *box,
+                                        const uint32_t *steps, unsigned interleave,
+                                        unsigned swizzle, unsigned promotion, unsigned fill);
 } cuda_api;
 
 #endif

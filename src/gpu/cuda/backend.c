@@ -123,6 +123,21 @@ static void *map(gpu *g, const gpu_memory *memory, size_t offset, size_t bytes, 
     return (char *)memory->host + offset;
 }
 
+static bool map_tiles(gpu *g, const gpu_tiles *tiles, gpu_tile_map *result, tyto_error *err)
+{
+    enter(g);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): this call takes a device address as a pointer */
+    void *address = (void *)(uintptr_t)tiles->buffer->memory.address;
+    const uint64_t strides[] = {8 * tiles->size[0], 8 * tiles->size[0] * tiles->size[1]};
+    const uint32_t steps[] = {1, 1, 1};
+    /* The zeros: no interleave, no swizzle, no promotion to L2, and zeros outside the array. */
+    return check(g,
+                 cu.TensorMapEncodeTiled((struct CUtensorMap_st *)result, TENSOR_OF_DOUBLES, 3,
+                                         address, tiles->size, strides, tiles->box, steps, 0, 0, 0,
+                                         0),
+                 "describe tiles", err);
+}
+
 static bool launch_kernel(gpu *g, const gpu_kernel *kernel, const gpu_launch *launch,
                           tyto_error *err)
 {
@@ -273,6 +288,7 @@ const gpu_backend cuda_backend = {
     .download = download,
     .launch = launch_kernel,
     .map = map,
+    .map_tiles = map_tiles,
     .fence = make_fence,
     .await = await,
     .fence_free = fence_free,

@@ -24,6 +24,8 @@ static const char *bind_driver(void)
         NULL};
 #define SYMBOL(name, suffix, parameters) {"cu" #name #suffix, offsetof(cuda_api, name)},
     static const driver_symbol symbols[] = {CUDA_CALLS(SYMBOL){0}};
+    static const driver_symbol optional[] = {
+        {"cuTensorMapEncodeTiled", offsetof(cuda_api, TensorMapEncodeTiled)}, {0}};
     static bool bound;
     if (bound)
         return NULL;
@@ -32,6 +34,7 @@ static const char *bind_driver(void)
     os_library *library = driver_load(names);
     if (!library)
         return "no NVIDIA driver is installed";
+    driver_bind(library, optional, &cu);
     bound = !driver_bind(library, symbols, &cu);
     return bound ? NULL : "the NVIDIA driver is older than release 470";
 }
@@ -68,7 +71,7 @@ static void find_capabilities(gpu_caps *caps, int device)
     caps->memory = caps->max_buffer = memory;
     caps->fp64 = true;
     caps->resident = attribute(device, DEVICE_COOPERATIVE);
-    caps->bulk_copy = attribute(device, DEVICE_MAJOR) >= 9;
+    caps->bulk_copy = attribute(device, DEVICE_MAJOR) >= 9 && cu.TensorMapEncodeTiled;
     caps->units = attribute(device, DEVICE_UNITS);
     caps->max_threads = attribute(device, DEVICE_THREADS);
     caps->shared_per_block = attribute(device, DEVICE_MOST_SHARED);

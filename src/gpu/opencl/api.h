@@ -66,6 +66,7 @@ bool opencl_compile(gpu *g, const gpu_build *build, gpu_kernel *kernel, text *bi
                     tyto_error *err);
 bool opencl_load(gpu *g, const gpu_build *build, const text *binary, gpu_kernel *kernel,
                  tyto_error *err);
+bool opencl_set_arguments(const gpu_kernel *kernel, const gpu_launch *launch, tyto_error *err);
 void opencl_unload(gpu *g, gpu_kernel *kernel);
 
 #endif

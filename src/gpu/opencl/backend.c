@@ -141,30 +141,10 @@ static bool unmap(gpu *g, const gpu_memory *memory, void *mapped, tyto_error *er
     return opencl_check(g, status, "unmap a buffer", err);
 }
 
-static bool set_arguments(const gpu_kernel *kernel, const gpu_launch *launch, tyto_error *err)
-{
-    /* One that is left out would silently keep its value from the launch before. */
-    cl_uint count = 0;
-    cl.GetKernelInfo(kernel->function, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    if (count != launch->arg_count)
-        return fail(err, TYTO_DEVICE_FAULT, "Kernel %s takes %u arguments, not %zu.", kernel->entry,
-                    (unsigned)count, launch->arg_count);
-    for (cl_uint i = 0; i < count; i++) {
-        const gpu_arg *arg = &launch->args[i];
-        cl_mem buffer = arg->buffer ? arg->buffer->memory.handle : NULL;
-        cl_int status = arg->value ? cl.SetKernelArg(kernel->function, i, arg->bytes, arg->value)
-                                   : cl.SetKernelArg(kernel->function, i, sizeof(cl_mem), &buffer);
-        if (status != CL_SUCCESS)
-            return fail(err, TYTO_DEVICE_FAULT, "Kernel %s refuses argument %u (OpenCL error %d).",
-                        kernel->entry, (unsigned)i, (int)status);
-    }
-    return true;
-}
-
 static bool launch_kernel(gpu *g, const gpu_kernel *kernel, const gpu_launch *launch,
                           tyto_error *err)
 {
-    if (!set_arguments(kernel, launch, err))
+    if (!opencl_set_arguments(kernel, launch, err))
         return false;
     size_t block = kernel->threads;
     size_t all = block * launch->blocks;

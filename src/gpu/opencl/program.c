@@ -1,9 +1,16 @@
-/* Compiling and loading OpenCL kernels. */
+/* OpenCL kernels: compiling, loading and arguments. */
 #include "gpu/opencl/api.h"
 #include "gpu/source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A kernel keeps its arguments between launches, and setting one costs host time. */
+typedef struct arguments {
+    cl_uint count;
+    text values[GPU_MAX_ARGS]; /* as last set; for a buffer, its serial number */
+} arguments;
 
 void opencl_compiler_options(const gpu *g, const gpu_source *source, text *options)
 {
@@ -47,7 +54,11 @@ static bool finish_kernel(gpu *g, const gpu_build *build, gpu_kernel *kernel, ty
     cl.GetKernelWorkGroupInfo(kernel->function, device, CL_KERNEL_PRIVATE_MEM_SIZE, sizeof stack,
                               &stack, NULL);
     kernel->usage.stack_bytes = (uint32_t)stack;
-    return true;
+    arguments *known = kernel->arguments = allocate(sizeof *known, err);
+    return known && opencl_check(g,
+                                 cl.GetKernelInfo(kernel->function, CL_KERNEL_NUM_ARGS,
+                                                  sizeof known->count, &known->count, NULL),
+                                 "load a kernel", err);
 }
 
 static void get_binary(cl_program program, text *binary)
@@ -70,7 +81,8 @@ bool opencl_compile(gpu *g, const gpu_build *build, gpu_kernel *kernel, text *bi
     kernel->program = cl.CreateProgramWithSource(state->context, 1, &source, NULL, &status);
     if (!opencl_check(g, status, "take a kernel", err) || !finish_kernel(g, build, kernel, err))
         return false;
-    if (!getenv("NOBIN"))
+    /* PoCL keeps a cache of its own, and would compile the kernel twice to give a binary. */
+    if (!g->route.caps.is_cpu)
         get_binary(kernel->program, binary);
     return true;
 }
@@ -87,12 +99,45 @@ bool opencl_load(gpu *g, const gpu_build *build, const text *binary, gpu_kernel 
     return opencl_check(g, status, "load a kernel", err) && finish_kernel(g, build, kernel, err);
 }
 
+static cl_int set_argument(cl_kernel function, cl_uint index, const gpu_arg *arg, text *last)
+{
+    uint64_t serial = arg->buffer ? arg->buffer->serial : 0;
+    const void *value = arg->value ? arg->value : &serial;
+    size_t bytes = arg->value ? arg->bytes : sizeof serial;
+    if (last->length && last->length == bytes && memcmp(last->data, value, bytes) == 0)
+        return CL_SUCCESS;
+    last->length = 0;
+    text_append(last, value, bytes);
+    cl_mem buffer = arg->buffer ? arg->buffer->memory.handle : NULL;
+    return arg->value ? cl.SetKernelArg(function, index, bytes, value)
+                      : cl.SetKernelArg(function, index, sizeof(cl_mem), &buffer);
+}
+
+bool opencl_set_arguments(const gpu_kernel *kernel, const gpu_launch *launch, tyto_error *err)
+{
+    arguments *known = kernel->arguments;
+    if (known->count != launch->arg_count)
+        return fail(err, TYTO_DEVICE_FAULT, "Kernel %s takes %u arguments, not %zu.", kernel->entry,
+                    (unsigned)known->count, launch->arg_count);
+    for (cl_uint i = 0; i < known->count; i++) {
+        cl_int status = set_argument(kernel->function, i, &launch->args[i], &known->values[i]);
+        if (status != CL_SUCCESS)
+            return fail(err, TYTO_DEVICE_FAULT, "Kernel %s refuses argument %u (OpenCL error %d).",
+                        kernel->entry, (unsigned)i, (int)status);
+    }
+    return true;
+}
+
 void opencl_unload(gpu *g, gpu_kernel *kernel)
 {
     (void)g;
+    arguments *known = kernel->arguments;
+    for (size_t i = 0; known && i < GPU_MAX_ARGS; i++)
+        text_free(&known->values[i]);
+    free(known);
     if (kernel->function)
         cl.ReleaseKernel(kernel->function);
     if (kernel->program)
         cl.ReleaseProgram(kernel->program);
-    kernel->function = kernel->program = NULL;
+    kernel->arguments = kernel->function = kernel->program = NULL;
 }
