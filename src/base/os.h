@@ -31,6 +31,8 @@ typedef struct os_condition os_condition;
 os_thread *os_thread_start(void (*run)(void *), void *argument, tyto_error *err);
 /* Waits for the thread and frees it. Accepts NULL. */
 void os_thread_join(os_thread *thread);
+/* Frees the handle, and lets the thread run on until it or the process ends. */
+void os_thread_detach(os_thread *thread);
 /* NULL when out of memory. The matching free accepts NULL. */
 os_mutex *os_mutex_new(void);
 void os_mutex_free(os_mutex *mutex);

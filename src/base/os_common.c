@@ -19,6 +19,26 @@ void os_set_stop(bool stop)
     atomic_store(&stop_flag, stop);
 }
 
+struct os_job {
+    void (*run)(void *);
+    void *argument;
+};
+
+os_job *os_job_new(void (*run)(void *), void *argument, tyto_error *err)
+{
+    os_job *job = allocate(sizeof *job, err);
+    if (job)
+        *job = (os_job){run, argument};
+    return job;
+}
+
+void os_job_run(os_job *job)
+{
+    os_job copy = *job;
+    free(job);
+    copy.run(copy.argument);
+}
+
 bool os_exists(const char *path)
 {
     os_file_info info;

@@ -10,6 +10,13 @@
 #define OS_SEPARATORS "/"
 #endif
 
+/* What a new thread is to do. It is apart from the handle, which may be freed first. */
+typedef struct os_job os_job;
+
+os_job *os_job_new(void (*run)(void *), void *argument, tyto_error *err);
+/* Frees the job too. */
+void os_job_run(os_job *job);
+
 /* Adds a folder entry, unless it is "." or "..". */
 bool os_names_add(os_names *list, const char *name, tyto_error *err);
 void os_names_sort(os_names *list);

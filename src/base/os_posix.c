@@ -1,7 +1,7 @@
 /* Clocks, threads, libraries and the process, on Linux and macOS. */
 #define _GNU_SOURCE
 #include "base/file.h"
-#include "base/os.h"
+#include "base/os_common.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -26,8 +26,6 @@
 
 struct os_thread {
     pthread_t handle;
-    void (*run)(void *);
-    void *argument;
 };
 
 struct os_mutex {
@@ -82,29 +80,29 @@ struct tm os_calendar(double wall_time, bool utc)
     return calendar;
 }
 
-static void *thread_main(void *argument)
+static void *thread_main(void *job)
 {
-    os_thread *thread = argument;
-    thread->run(thread->argument);
+    os_job_run(job);
     return NULL;
 }
 
 os_thread *os_thread_start(void (*run)(void *), void *argument, tyto_error *err)
 {
-    os_thread *thread = malloc(sizeof *thread);
-    if (!thread) {
-        fail_memory(err);
+    os_thread *thread = allocate(sizeof *thread, err);
+    os_job *job = thread ? os_job_new(run, argument, err) : NULL;
+    if (!job) {
+        free(thread);
         return NULL;
     }
-    *thread = (os_thread){.run = run, .argument = argument};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     /* Kernel compilers and GMP recurse deeply, and some systems' default is under 1 MiB. */
     pthread_attr_setstacksize(&attributes, (size_t)8 << 20);
-    int status = pthread_create(&thread->handle, &attributes, thread_main, thread);
+    int status = pthread_create(&thread->handle, &attributes, thread_main, job);
     pthread_attr_destroy(&attributes);
     if (status != 0) {
         fail(err, TYTO_NO_MEMORY, "Cannot start a thread: %s.", strerror(status));
+        free(job);
         free(thread);
         return NULL;
     }
@@ -115,6 +113,12 @@ void os_thread_join(os_thread *thread)
 {
     if (thread)
         pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+void os_thread_detach(os_thread *thread)
+{
+    pthread_detach(thread->handle);
     free(thread);
 }
 
