@@ -17,9 +17,10 @@ typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT } tyto_task_kind;
 typedef struct tyto_task {
     tyto_task_kind kind;
     uint32_t exponent;
-    const char *known_factors; /* PRP: decimal, with commas between, to test the cofactor; or NULL */
-    uint32_t squarings;        /* Cert: how often to square the value in M<p>.cert */
-    bool random_shift;         /* LL: start from a random shift, as a double check should */
+    const char
+        *known_factors; /* PRP: decimal, with commas between, to test the cofactor; or NULL */
+    uint32_t squarings; /* Cert: how often to square the value in M<p>.cert */
+    bool random_shift;  /* LL: start from a random shift, as a double check should */
 } tyto_task;
 
 typedef struct tyto_progress {
@@ -54,14 +55,15 @@ typedef struct tyto_task_options {
 } tyto_task_options;
 
 typedef struct tyto_task_result {
-    bool finished;      /* false after a stop: then only `iteration` and `res64` are set */
+    bool finished; /* false after a stop: then only the next three are set */
     uint32_t iteration;
-    uint64_t res64;     /* of the final residue, or of the value at `iteration` */
-    bool is_prime;      /* prime (LL), or probably prime (PRP; the cofactor, if factors were given) */
-    char res2048[513];  /* PRP */
-    char sha3[65];      /* Cert */
-    uint32_t shift;     /* LL: the first shift */
-    uint32_t errors;    /* failed checks */
+    uint64_t res64; /* of the final residue, or of the value at `iteration` */
+    bool checked;   /* that value passed a check, as a final residue always has */
+    bool is_prime;  /* prime (LL), or probably prime (PRP; the cofactor, if factors were given) */
+    char res2048[513]; /* PRP */
+    char sha3[65];     /* Cert */
+    uint32_t shift;    /* LL: the first shift */
+    uint32_t errors;   /* failed checks */
     uint32_t fft_length;
     const char *fft_type; /* "FP64" or "GMP" */
     int proof_power;      /* 0 without a proof */

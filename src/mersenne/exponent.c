@@ -17,13 +17,13 @@ bool exponent_check(uint32_t exponent, tyto_error *err)
 {
     if (exponent < 2 || exponent > TYTO_MAX_EXPONENT)
         return fail(err, TYTO_BAD_INPUT,
-                    "exponent %" PRIu32 " is out of range: give a prime from 2 to %u", exponent,
+                    "Exponent %" PRIu32 " is out of range: give a prime from 2 to %u.", exponent,
                     TYTO_MAX_EXPONENT);
     uint32_t factor = least_factor(exponent);
     if (factor != exponent)
         return fail(err, TYTO_BAD_INPUT,
-                    "exponent %" PRIu32 " is composite (%" PRIu32 " x %" PRIu32 "), so 2^%" PRIu32
-                    " - 1 is too: give a prime exponent",
+                    "Exponent %" PRIu32 " is composite (%" PRIu32 " x %" PRIu32 "), so 2^%" PRIu32
+                    " - 1 is too: give a prime exponent.",
                     exponent, factor, exponent / factor, exponent);
     return true;
 }
@@ -33,15 +33,15 @@ bool tyto_parse_exponent(const char *text, uint32_t *exponent, tyto_error *err)
     const char *digits = text + (text[0] != '\0' && strchr("Mm+-", text[0]));
     if (digits[0] == '\0' || digits[strspn(digits, "0123456789")] != '\0')
         return fail(err, TYTO_BAD_INPUT,
-                    "exponent '%.40s' is not a whole number: give a prime, such as 86243", text);
+                    "Exponent '%.40s' is not a whole number: give a prime, such as 86243.", text);
     if (text[0] == '-')
-        return fail(err, TYTO_BAD_INPUT, "exponent %.40s is negative: give a prime from 2 to %u",
+        return fail(err, TYTO_BAD_INPUT, "Exponent %.40s is negative: give a prime from 2 to %u.",
                     text, TYTO_MAX_EXPONENT);
     uint64_t value = 0;
     for (; *digits; digits++) {
         value = value * 10 + (uint64_t)(*digits - '0');
         if (value > TYTO_MAX_EXPONENT)
-            return fail(err, TYTO_BAD_INPUT, "exponent %.40s is too large: the limit is %u", text,
+            return fail(err, TYTO_BAD_INPUT, "Exponent %.40s is too large: the limit is %u.", text,
                         TYTO_MAX_EXPONENT);
     }
     *exponent = (uint32_t)value;

@@ -1,0 +1,93 @@
+#include "cli/display.h"
+
+#include "base/duration.h"
+#include "base/os.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define FIRST_LINE_SECONDS 5.0
+#define LINE_SECONDS 60.0
+/* A bar that wrapped could not be drawn over. */
+#define TERMINAL_WIDTH 79
+#define BAR_CELLS 16
+
+void display_clear(display *d)
+{
+    if (d->bar_width > 0)
+        (void)fprintf(stderr, "\r%*s\r", d->bar_width, "");
+    d->bar_width = 0;
+}
+
+static void show_line(void *context, const char *line)
+{
+    display_clear(context);
+    struct tm now = os_calendar(os_wall_time(), false);
+    char stamp[32] = "";
+    (void)strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", &now);
+    (void)fprintf(stderr, "%s %s\n", stamp, line);
+}
+
+/* The speed and the time left, or nothing while they are unknown. */
+static void format_pace(char *text, size_t size, const tyto_progress *p, const char *unit)
+{
+    text[0] = '\0';
+    if (p->seconds_per_iteration <= 0)
+        return;
+    char left[32];
+    format_duration(left, sizeof left, p->seconds_per_iteration * (p->total - p->iteration));
+    (void)snprintf(text, size, ", %.2f %s, ETA %s", p->seconds_per_iteration * 1e6, unit, left);
+}
+
+static double share_done(const tyto_progress *p)
+{
+    return p->total > 0 ? (double)p->iteration / p->total : 0;
+}
+
+static void show_bar(display *d, const tyto_progress *p)
+{
+    char cells[BAR_CELLS + 1] = "";
+    memset(cells, '-', BAR_CELLS);
+    memset(cells, '#', (size_t)(share_done(p) * BAR_CELLS));
+    char pace[80];
+    format_pace(pace, sizeof pace, p, "us/it");
+    const char *label = p->stage ? p->stage : d->label;
+    char bar[200];
+    (void)snprintf(bar, sizeof bar, "%s [%s] %.2f%%%s", label ? label : "", cells,
+                   100 * share_done(p), pace);
+    d->bar_width = TERMINAL_WIDTH;
+    (void)fprintf(stderr, "\r%-*.*s", TERMINAL_WIDTH, TERMINAL_WIDTH, bar);
+}
+
+static void show_progress(void *context, const tyto_progress *p)
+{
+    display *d = context;
+    if (!d->lines_only && os_is_terminal(stderr)) {
+        show_bar(d, p);
+        return;
+    }
+    double now = os_now();
+    if (d->next_line == 0)
+        d->next_line = now + FIRST_LINE_SECONDS;
+    if (now < d->next_line)
+        return;
+    d->next_line = now + LINE_SECONDS;
+    char pace[80];
+    format_pace(pace, sizeof pace, p, "us/iteration");
+    char line[256];
+    (void)snprintf(line, sizeof line, "%s%s%s %" PRIu32 " of %" PRIu32 " (%.2f%%)%s",
+                   d->label ? d->label : "", d->label ? " " : "", p->stage ? p->stage : "iteration",
+                   p->iteration, p->total, 100 * share_done(p), pace);
+    show_line(d, line);
+}
+
+static bool should_stop(void *context)
+{
+    (void)context;
+    return os_stop_requested();
+}
+
+tyto_observer display_observer(display *d)
+{
+    return (tyto_observer){show_line, show_progress, should_stop, d};
+}

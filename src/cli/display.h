@@ -1,0 +1,20 @@
+/* A running task on stderr: a bar on a terminal, and timestamped lines anywhere else. */
+#ifndef TYTO_CLI_DISPLAY_H
+#define TYTO_CLI_DISPLAY_H
+
+#include <tyto/mersenne.h>
+
+/* Start it zeroed, but for the first two members. Each running task needs its own. */
+typedef struct display {
+    const char *label; /* starts each report of progress, such as "M86243"; or NULL */
+    bool lines_only;   /* no bar, as when several tasks share the terminal */
+    int bar_width;     /* of the bar that is showing, or 0 */
+    double next_line;  /* when the next line of progress is due */
+} display;
+
+/* Its should_stop follows os_stop_requested. */
+tyto_observer display_observer(display *d);
+/* Takes the bar away, before anything else is printed. */
+void display_clear(display *d);
+
+#endif

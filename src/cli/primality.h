@@ -1,0 +1,17 @@
+/* What `tyto prp` and `tyto ll` share. */
+#ifndef TYTO_CLI_PRIMALITY_H
+#define TYTO_CLI_PRIMALITY_H
+
+#include "cli/cli.h"
+
+#include <tyto/work.h>
+
+/* Parses the command's arguments, and runs the test. Returns the exit code. */
+int primality_run(const cli_command *command, tyto_task_kind kind, int argc, char **argv);
+/* Runs a task with the display, records its result and prints it. Returns the exit code. */
+int primality_execute(const tyto_task *task, tyto_task_options options, const tyto_report *report,
+                      bool json);
+/* Prints a line such as "M127 is a probable prime". */
+void primality_print_verdict(uint32_t exponent, bool cofactor, const char *verdict, uint64_t res64);
+
+#endif

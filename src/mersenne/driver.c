@@ -1,0 +1,223 @@
+#include "mersenne/driver.h"
+
+#include "base/os.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Each call of the ring costs half a squaring more, and delays a stop by its length. */
+#define CALL_SECONDS 0.3
+#define MAX_CHUNK (1U << 20)
+#define REPORT_SECONDS 0.2
+/* The host runs ahead of the device. That cancels out between two times at which the queue is
+ * full, so speed is measured from the end of a warm-up, over one to two windows. */
+#define WARM_UP_SECONDS 0.3
+#define SHORTEST_WINDOW 0.7
+#define WINDOW_SECONDS 30.0
+
+bool driver_open(driver *d, tyto_error *err)
+{
+    if (d->ring)
+        return true;
+    d->ring = ring_open(&d->options, err);
+    if (d->ring)
+        driver_say(d, "M%" PRIu32 " runs on %s", d->options.exponent,
+                   ring_describe(d->ring)->description);
+    d->chunk = 1;
+    return d->ring != NULL;
+}
+
+bool driver_lengthen(driver *d, tyto_error *err)
+{
+    uint32_t length = ring_describe(d->ring)->length;
+    uint32_t before = d->options.min_length;
+    driver_close(d);
+    if (length > 0) {
+        driver_say(d, "M%" PRIu32 " moves to a longer, safer transform", d->options.exponent);
+        d->options.min_length = length + 1;
+        tyto_error why = {0};
+        if (driver_open(d, &why))
+            return true;
+        driver_say(d, "M%" PRIu32 " keeps its transform. %s", d->options.exponent, why.message);
+        d->options.min_length = before;
+    }
+    return driver_open(d, err);
+}
+
+void driver_close(driver *d)
+{
+    ring_close(d->ring);
+    d->ring = NULL;
+}
+
+void driver_say(const driver *d, const char *format, ...)
+{
+    if (!d->observer.message)
+        return;
+    char line[1536];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    d->observer.message(d->observer.context, line);
+}
+
+void driver_begin(driver *d, const char *stage, uint32_t total)
+{
+    d->progress = (tyto_progress){.total = total, .errors = d->progress.errors, .stage = stage};
+    d->start = (driver_mark){os_now(), d->squarings};
+    d->older = d->newer = (driver_mark){0};
+    d->reported = d->start.time;
+}
+
+static double seconds_each(driver_mark from, driver_mark to)
+{
+    return to.squarings > from.squarings
+               ? (to.time - from.time) / (double)(to.squarings - from.squarings)
+               : 0;
+}
+
+static void measure(driver *d, driver_mark now)
+{
+    if (d->older.squarings == 0) {
+        if (now.time - d->start.time >= WARM_UP_SECONDS)
+            d->older = d->newer = now;
+        return;
+    }
+    if (now.time - d->newer.time >= WINDOW_SECONDS) {
+        d->older = d->newer;
+        d->newer = now;
+    }
+    if (now.time - d->older.time >= SHORTEST_WINDOW)
+        d->progress.seconds_per_iteration = seconds_each(d->older, now);
+}
+
+bool driver_poll(driver *d)
+{
+    const tyto_observer *observer = &d->observer;
+    double now = os_now();
+    if (observer->progress && now - d->reported >= REPORT_SECONDS) {
+        d->reported = now;
+        observer->progress(observer->context, &d->progress);
+    }
+    if (!d->stopped && observer->should_stop)
+        d->stopped = observer->should_stop(observer->context);
+    return !d->stopped;
+}
+
+bool driver_average(driver *d, double *seconds, tyto_error *err)
+{
+    bool ok = ring_wait(d->ring, err);
+    *seconds = seconds_each(d->start, (driver_mark){os_now(), d->squarings});
+    return ok;
+}
+
+static void resize_chunk(driver *d, uint32_t count, double seconds)
+{
+    if (seconds > 1.25 * CALL_SECONDS)
+        d->chunk = 1 + (uint32_t)(count * CALL_SECONDS / seconds);
+    else if (count == d->chunk && seconds < CALL_SECONDS / 2 && count < MAX_CHUNK)
+        d->chunk *= 2;
+}
+
+uint32_t driver_step(driver *d, ring_value *v, uint32_t limit, uint32_t *shift)
+{
+    uint32_t count = limit < d->chunk ? limit : d->chunk;
+    double before = os_now();
+    if (shift)
+        ring_lucas(d->ring, v, count, shift);
+    else
+        ring_square(d->ring, v, count);
+    d->squarings += count;
+    driver_mark now = {os_now(), d->squarings};
+    resize_chunk(d, count, now.time - before);
+    measure(d, now);
+    return count;
+}
+
+bool driver_square(driver *d, ring_value *v, uint32_t count)
+{
+    while (count > 0 && driver_poll(d)) {
+        uint32_t done = driver_step(d, v, count, NULL);
+        count -= done;
+        if (d->progress.stage) {
+            uint32_t left = d->progress.total - d->progress.iteration;
+            d->progress.iteration += done < left ? done : left;
+        }
+    }
+    return count == 0;
+}
+
+bool driver_scratch_new(driver *d, driver_scratch *scratch, tyto_error *err)
+{
+    *scratch = (driver_scratch){0};
+    for (int i = 0; i < SCRATCH_FACTORS; i++) {
+        scratch->factors[i] = ring_factor_new(d->ring, err);
+        if (!scratch->factors[i])
+            return false;
+    }
+    scratch->value = ring_value_new(d->ring, err);
+    return scratch->value != NULL;
+}
+
+void driver_scratch_free(driver *d, driver_scratch *scratch)
+{
+    ring_value_free(d->ring, scratch->value);
+    for (int i = 0; i < SCRATCH_FACTORS; i++)
+        ring_factor_free(d->ring, scratch->factors[i]);
+}
+
+void driver_multiply(driver *d, ring_value *v, const ring_value *by, const driver_scratch *scratch)
+{
+    ring_prepare(d->ring, scratch->factors[0], by);
+    ring_multiply(d->ring, v, scratch->factors[0]);
+}
+
+void driver_set_small(driver *d, ring_value *v, unsigned value)
+{
+    mpz_t x;
+    mpz_init_set_ui(x, value);
+    ring_reduce(x, ring_describe(d->ring)->exponent);
+    ring_set(d->ring, v, x);
+    mpz_clear(x);
+}
+
+/* A sliding window of two bits over v and v^3: 22 multiplications for a 64-bit exponent, where one
+ * bit takes 32. Three bits would save two more, and take twice the memory. */
+bool driver_power(driver *d, ring_value *v, const mpz_t exponent, const driver_scratch *scratch)
+{
+    if (mpz_cmp_ui(exponent, 2) < 0) {
+        if (mpz_sgn(exponent) == 0)
+            driver_set_small(d, v, 1);
+        return true;
+    }
+    ring_factor *first = scratch->factors[0];
+    ring_factor *third = scratch->factors[1];
+    uint32_t left = (uint32_t)mpz_sizeinbase(exponent, 2) - 2;
+    ring_prepare(d->ring, first, v);
+    if (!driver_square(d, v, 1))
+        return false;
+    /* The top two bits are 11 or 10, so the powering starts from v^3 or v^2. */
+    ring_value *cube = v;
+    if (!mpz_tstbit(exponent, left)) {
+        cube = scratch->value;
+        ring_copy(d->ring, cube, v);
+    }
+    ring_multiply(d->ring, cube, first);
+    ring_prepare(d->ring, third, cube);
+
+    uint32_t owed = 0; /* squarings put off, so that a run of them is one call */
+    while (left > 0) {
+        owed++;
+        if (!mpz_tstbit(exponent, --left))
+            continue;
+        uint32_t pair = left > 0 && mpz_tstbit(exponent, left - 1);
+        left -= pair;
+        if (!driver_square(d, v, owed + pair))
+            return false;
+        ring_multiply(d->ring, v, pair ? third : first);
+        owed = 0;
+    }
+    return driver_square(d, v, owed);
+}
