@@ -20,5 +20,11 @@ link_dependency(nettle nettle/sha3.h nettle-dev)
 link_dependency(gmp gmp.h libgmp-dev)
 link_dependency(z zlib.h zlib1g-dev)
 
+find_path(opencl_INCLUDE_DIR CL/cl.h)
+if(NOT opencl_INCLUDE_DIR)
+    message(FATAL_ERROR "CL/cl.h is missing. On Debian or Ubuntu, install opencl-c-headers.")
+endif()
+target_include_directories(tyto_dependencies SYSTEM INTERFACE ${opencl_INCLUDE_DIR})
+
 target_link_libraries(tyto_dependencies INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m
     $<$<BOOL:${WIN32}>:bcrypt>)

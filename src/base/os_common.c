@@ -102,6 +102,11 @@ void os_names_free(os_names *list)
     *list = (os_names){0};
 }
 
+bool os_fail_exists(tyto_error *err, const char *path)
+{
+    return fail(err, TYTO_BUSY, "%s already exists.", path);
+}
+
 bool os_fail_locked(tyto_error *err, const char *path)
 {
     return fail(err, TYTO_BUSY, "Another run holds %s; stop it, or use another folder.", path);

@@ -10,6 +10,9 @@
 #define OS_SEPARATORS "/"
 #endif
 
+/* Kernel compilers and GMP recurse deeply, and some systems' default is under 1 MiB. */
+enum { OS_THREAD_STACK = 8 << 20 };
+
 /* What a new thread is to do. It is apart from the handle, which may be freed first. */
 typedef struct os_job os_job;
 
@@ -22,6 +25,7 @@ bool os_names_add(os_names *list, const char *name, tyto_error *err);
 void os_names_sort(os_names *list);
 /* Creates one folder, and sets errno if it cannot. */
 bool os_make_folder(const char *path);
+bool os_fail_exists(tyto_error *err, const char *path);
 bool os_fail_locked(tyto_error *err, const char *path);
 
 #endif

@@ -96,8 +96,7 @@ os_thread *os_thread_start(void (*run)(void *), void *argument, tyto_error *err)
     }
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    /* Kernel compilers and GMP recurse deeply, and some systems' default is under 1 MiB. */
-    pthread_attr_setstacksize(&attributes, (size_t)8 << 20);
+    pthread_attr_setstacksize(&attributes, OS_THREAD_STACK);
     int status = pthread_create(&thread->handle, &attributes, thread_main, job);
     pthread_attr_destroy(&attributes);
     if (status != 0) {

@@ -73,7 +73,7 @@ FILE *os_create_new(const char *path, tyto_error *err)
 {
     FILE *file = open_private(path, "wbx");
     if (!file && errno == EEXIST)
-        fail(err, TYTO_BUSY, "%s already exists.", path);
+        os_fail_exists(err, path);
     else if (!file)
         fail_io(err, "create", path);
     return file;
@@ -134,7 +134,7 @@ bool os_rename_new(const char *from, const char *to, tyto_error *err)
         return os_sync_parent(to, err);
     /* Some file systems, NFS among them, lack the flag: there, look first. */
     if (os_exists(to))
-        return fail(err, TYTO_BUSY, "%s already exists.", to);
+        return os_fail_exists(err, to);
     return os_replace(from, to, err);
 }
 
