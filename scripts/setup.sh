@@ -27,14 +27,17 @@ install_packages() {
     # A failed update may only mean that one unrelated source is down.
     apt_get update || true
     # shellcheck disable=SC2086 # one word for each package
-    if ! apt_get install -y --no-install-recommends $missing; then
+    if ! apt_get install -y --no-remove --no-install-recommends $missing; then
         echo "Cannot install packages. As root, run: apt-get install$missing" >&2
     fi
 }
 
-# shellcheck disable=SC2034 # for the scripts that source this one
 build_packages="gcc libc6-dev make cmake libgmp-dev libjansson-dev nettle-dev zlib1g-dev
     opencl-c-headers"
+# OpenCL drivers do not bring the loader with them, and a vendor's loader conflicts with this one.
+if ! /sbin/ldconfig -p 2>/dev/null | grep -q 'libOpenCL\.so\.1'; then
+    build_packages="$build_packages ocl-icd-libopencl1"
+fi
 
 configure_and_build() {
     target=$1

@@ -155,6 +155,9 @@ void nvrtc_options(const nvrtc *compiler, uint32_t architecture, text *options)
     /* The "a" adds the instructions that Hopper alone has. NVRTC 11 does not know it. */
     text_printf(options, "--gpu-architecture=sm_%" PRIu32 "%s --std=c++17", architecture,
                 architecture == 90 && compiler->major >= 12 ? "a" : "");
+    /* Its own cache would only keep a second copy, and skip the assembler's report. */
+    if (compiler->major >= 13)
+        text_printf(options, " --no-cache");
 }
 
 static bool fetch(nvrtc_program *program, int (*get_size)(nvrtc_program *, size_t *),

@@ -172,10 +172,10 @@ static gpu_fence *make_fence(gpu *g, tyto_error *err)
 }
 
 /* NVIDIA's driver spins in every call that blocks, so this looks and sleeps instead. Each sleep is
- * a sixteenth of the wait so far: that bounds the delay, and the looks grow as its logarithm. */
+ * an eighth of the wait so far: that bounds the delay, and the looks grow as its logarithm. */
 static bool await(gpu *g, gpu_fence *fence, double slack, tyto_error *err)
 {
-    const double shortest = 20e-6;
+    const double shortest = 50e-6;
     const double longest = 5e-3;
     double start = os_now();
     for (;;) {
@@ -185,7 +185,7 @@ static bool await(gpu *g, gpu_fence *fence, double slack, tyto_error *err)
         /* A negative state is the error that ended the work. */
         if (status != CL_SUCCESS || state <= CL_COMPLETE)
             return opencl_check(g, status != CL_SUCCESS ? status : state, "finish its work", err);
-        os_sleep(fmin(longest, fmax(fmax(shortest, slack), (os_now() - start) / 16)));
+        os_sleep(fmin(longest, fmax(fmax(shortest, slack), (os_now() - start) / 8)));
     }
 }
 
