@@ -35,5 +35,7 @@ struct ring_read {
 };
 
 ring *ring_open_gmp(uint32_t exponent, tyto_error *err);
+/* Takes over the device, even if it fails. */
+ring *ring_open_device(gpu *g, const ring_options *options, tyto_error *err);
 
 #endif

@@ -23,11 +23,9 @@ typedef struct gmp_read {
 static void *number_new(ring *r, tyto_error *err)
 {
     gmp_ring *self = (gmp_ring *)r;
-    number *n = malloc(sizeof *n);
-    if (!n) {
-        fail(err, TYTO_NO_MEMORY, "out of memory");
+    number *n = allocate(sizeof *n, err);
+    if (!n)
         return NULL;
-    }
     mpz_init(n->x);
     n->next = self->numbers;
     self->numbers = n;
@@ -116,11 +114,9 @@ static void gmp_multiply(ring *r, ring_value *v, const ring_factor *f)
 
 static ring_read *gmp_read_begin(ring *r, const ring_value *v, tyto_error *err)
 {
-    gmp_read *read = malloc(sizeof *read);
-    if (!read) {
-        fail(err, TYTO_NO_MEMORY, "out of memory");
+    gmp_read *read = allocate(sizeof *read, err);
+    if (!read)
         return NULL;
-    }
     read->base.engine = r->engine;
     mpz_init_set(read->x, ((const number *)v)->x);
     return &read->base;
@@ -171,11 +167,9 @@ static const ring_engine gmp_engine = {
 
 ring *ring_open_gmp(uint32_t exponent, tyto_error *err)
 {
-    gmp_ring *self = calloc(1, sizeof *self);
-    if (!self) {
-        fail(err, TYTO_NO_MEMORY, "out of memory");
+    gmp_ring *self = allocate(sizeof *self, err);
+    if (!self)
         return NULL;
-    }
     self->base.engine = &gmp_engine;
     self->base.info =
         (ring_info){.exponent = exponent, .type = "GMP", .description = "GMP on the CPU"};

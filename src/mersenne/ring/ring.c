@@ -1,9 +1,43 @@
 /* The front of a ring: chooses the engine, and passes each call on to it. */
 #include "mersenne/ring/engine.h"
+#include "mersenne/ring/plan.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Below this, GMP squares sooner than a device can pass two barriers. */
+enum { LEAST_DEVICE_EXPONENT = 20000 };
+
+/* Seconds for each word and each doubling of the length, on an ordinary CPU. */
+#define CPU_SECONDS 5e-10
+
+static gpu_needs needs_of(const ring_options *options, const char *job)
+{
+    /* A point is two words. The transform's own buffer and each factor take 16 bytes a point, a
+     * value 12 or 16, and tables and mailboxes up to 8; the shape may be a tenth over the least. */
+    uint32_t words = plan_least_words(options);
+    uint64_t buffer = (uint64_t)words / 2 * 16 * 11 / 10;
+    return (gpu_needs){
+        .job = job,
+        .fp64 = true,
+        .memory = buffer * (1 + options->factors + options->values) + buffer / 2,
+        .largest_buffer = buffer,
+        .shared = 16 << 10,
+        .cpu_seconds = CPU_SECONDS * words * log2(words) * (double)options->squarings,
+    };
+}
 
 ring *ring_open(const ring_options *options, tyto_error *err)
 {
-    return ring_open_gmp(options->exponent, err);
+    if (options->exponent < LEAST_DEVICE_EXPONENT)
+        return ring_open_gmp(options->exponent, err);
+    char job[16];
+    (void)snprintf(job, sizeof job, "M%lu", (unsigned long)options->exponent);
+    gpu_needs needs = needs_of(options, job);
+    gpu *g = gpu_open(options->device, &needs, err);
+    if (g)
+        return ring_open_device(g, options, err);
+    return gpu_leave_to_host(options->device, &needs, err) ? ring_open_gmp(options->exponent, err) : NULL;
 }
 
 void ring_close(ring *r)

@@ -22,6 +22,7 @@ typedef struct ring_options {
     uint32_t min_length; /* words; a length that proved unsafe, plus 1, gives the next safer one */
     uint32_t values;     /* how many the caller will hold at once, for the memory check */
     uint32_t factors;    /* likewise */
+    const char *plan;    /* changes to the chosen plan, in the form of ring_info.plan; or NULL */
     uint64_t squarings;  /* how many the job will do, for the rule against long jobs on a CPU */
 } ring_options;
 
@@ -30,6 +31,7 @@ typedef struct ring_info {
     uint32_t length;       /* words of the transform, or 0 with GMP */
     const char *type;      /* "FP64" or "GMP" */
     char description[256]; /* the device and the transform, for the log */
+    char plan[200];        /* the transform's shape; empty with GMP */
 } ring_info;
 
 ring *ring_open(const ring_options *options, tyto_error *err);

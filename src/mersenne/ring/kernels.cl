@@ -1,0 +1,93 @@
+/* The entry points of a ring's transform. Each compilation defines KERNEL_<name> for one of them.
+ *
+ * A product is load, rows and store, with any outer stages around the rows; no block waits on
+ * another. On devices that can keep a launch resident, `iterate` does all but the first load and
+ * the last rows and store of a run of squarings, with two passes over the data for each. */
+
+#define RING_KERNEL(name)                                                                        \
+    KERNEL void name(GLOBAL num *data, GLOBAL const num *tables, GLOBAL int2 *value, GLOBAL num *factor, GLOBAL parcel *mail, GLOBAL u32 *roundoff, GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, const ring_job job)
+
+/* The start of `mail` holds the counter of the barrier. */
+#define MAIL_AT 8
+
+#define HOOKS(is_watching) {&job, value, factor, mail + MAIL_AT, job.middle, is_watching, 0, false, 0, 0, 0, 0}
+
+INLINE u32 next_shift(hooks *h, u32 shift)
+{
+    shift = 2 * shift % h->job->exponent;
+    h->subtracts = true;
+    aim_subtraction(h, shift);
+    return shift;
+}
+
+/* Floats that are not negative compare as their bits do. */
+INLINE void report_roundoff(const hooks *h, GLOBAL u32 *roundoff)
+{
+    if (h->watches && float_bits(h->worst) > *roundoff)
+        atomic_max_u32(roundoff, float_bits(h->worst));
+}
+
+#ifdef KERNEL_ring_load
+RING_KERNEL(ring_load)
+{
+    SHARED_MEMORY(num, shared);
+    hooks h = HOOKS(false);
+    item it = plain_item(COLUMNS, block_id(), data, tables, shared);
+    column_load(&it, &h);
+    pass_leave(&it, COLUMNS, true);
+}
+#endif
+
+#ifdef KERNEL_ring_rows
+RING_KERNEL(ring_rows)
+{
+    SHARED_MEMORY(num, shared);
+    hooks h = HOOKS(false);
+    item it = plain_item(ROWS, block_id(), data, tables, shared);
+    pass_enter(&it, ROWS);
+    pass_descend(&it, ROWS);
+    row_centre(&it, &h);
+    pass_leave(&it, ROWS, job.middle != JOB_PREPARE);
+}
+#endif
+
+#ifdef KERNEL_ring_store
+RING_KERNEL(ring_store)
+{
+    SHARED_MEMORY(num, shared);
+    hooks h = HOOKS(true);
+    item it = plain_item(COLUMNS, block_id(), data, tables, shared);
+    pass_enter(&it, COLUMNS);
+    pass_descend(&it, COLUMNS);
+    if (job.shift != JOB_NO_SHIFT)
+        next_shift(&h, job.shift);
+    column_store(&it, &h);
+    report_roundoff(&h, roundoff);
+}
+#endif
+
+#ifdef KERNEL_ring_outer
+RING_KERNEL(ring_outer)
+{
+    outer_stage(data, tables, OUTER_STAGE, OUTER_DIRECTION);
+}
+#endif
+
+/* Lucas-Lehmer steps have no check that catches every error, so they watch every rounding. */
+#ifdef KERNEL_ring_iterate
+RING_KERNEL(ring_iterate)
+{
+    SHARED_MEMORY(num, shared);
+    hooks h = HOOKS(LUCAS);
+    h.middle = JOB_SQUARE;
+    pipeline line = {data, tables, {row_map, column_map}, (GLOBAL u32 *)mail, shared, 0, 0};
+    pipeline_start(&line);
+    u32 shift = job.shift;
+    LOOP (u32 i = 0; i < job.count; i++) {
+        if (LUCAS)
+            shift = next_shift(&h, shift);
+        pipeline_iteration(&line, &h);
+    }
+    report_roundoff(&h, roundoff);
+}
+#endif

@@ -1,0 +1,288 @@
+#include "mersenne/ring/multiplier.h"
+
+#include "base/os.h"
+#include "mersenne/ring/sources.h"
+#include "mersenne/ring/weights.h"
+#include "transform/cost.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The work queued between two sleeps, and so the longest launch. */
+#define BATCH_SECONDS 0.03
+
+enum { DATA, TABLES, MAIL, ROUNDOFF, ROW_MAP, COLUMN_MAP, BUFFERS };
+
+struct multiplier {
+    gpu *gpu;
+    fft_layout layout;
+    ring_job job;
+    bool wide_carry;
+    gpu_buffer *buffers[BUFFERS];
+    gpu_kernel *kernels[RING_KERNELS];
+    uint32_t batch;            /* products in a batch */
+    uint32_t queued;           /* in this batch so far */
+    uint32_t batch_before;     /* in the batch that the next pace waits for */
+    double paced_at;
+};
+
+static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_error *err)
+{
+    ring_sources list;
+    gpu_kernel *kernels[RING_KERNELS];
+    bool ok = ring_sources_list(&m->layout, m->wide_carry, first, end, &list, err) && gpu_compile(m->gpu, list.sources, list.count, kernels, err);
+    for (size_t i = 0; ok && i < list.count; i++)
+        m->kernels[list.kernels[i]] = kernels[i];
+    ring_sources_free(&list);
+    return ok;
+}
+
+static size_t carry_bytes(const multiplier *m)
+{
+    return m->wide_carry ? sizeof(int64_t) : sizeof(int32_t);
+}
+
+/* The barrier's line, then the boxes of carry.cl. Only a CPU runs resident without lane swaps. */
+static size_t mail_bytes(const multiplier *m)
+{
+    const fft_layout *l = &m->layout;
+    size_t box = (l->shape.radices[FFT_COLUMNS][0] * carry_bytes(m) + 15) / 16 * 16;
+    size_t columns = gpu_capabilities(m->gpu)->resident ? l->axes[FFT_COLUMNS].items : l->width;
+    return 128 + (l->shape.resident ? columns * l->app_positions * box : 0);
+}
+
+static bool make_buffers(multiplier *m, tyto_error *err)
+{
+    const fft_layout *l = &m->layout;
+    const size_t sizes[] = {[DATA] = (size_t)l->data_size * FFT_POINT_BYTES, [TABLES] = (size_t)l->tables_size * FFT_POINT_BYTES, [MAIL] = mail_bytes(m), [ROUNDOFF] = sizeof(float)};
+    for (int i = 0; i < BUFFERS && (i < ROW_MAP || l->shape.buffers); i++) {
+        if (i < ROW_MAP) {
+            m->buffers[i] = gpu_alloc(m->gpu, sizes[i], err);
+        } else {
+            gpu_tiles tiles = fft_tiles(l, i == ROW_MAP ? FFT_ROWS : FFT_COLUMNS, m->buffers[DATA]);
+            m->buffers[i] = gpu_tiles_new(m->gpu, &tiles, err);
+        }
+        if (!m->buffers[i])
+            return false;
+    }
+    fft_point *tables = allocate(sizes[TABLES], err);
+    if (!tables)
+        return false;
+    fft_fill_tables(l, tables);
+    weights_fill_tables(m->job.exponent, l, tables);
+    gpu_write(m->gpu, m->buffers[TABLES], 0, tables, sizes[TABLES]);
+    free(tables);
+    return true;
+}
+
+multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, tyto_error *err)
+{
+    fft_layout layout;
+    const char *problem = fft_lay_out(shape, gpu_capabilities(g), &layout);
+    if (!problem)
+        problem = weights_misfit(exponent, 2 * layout.points);
+    if (problem) {
+        fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent, problem);
+        return NULL;
+    }
+    multiplier *m = allocate(sizeof *m, err);
+    if (!m)
+        return NULL;
+    *m = (multiplier){
+        .gpu = g,
+        .layout = layout,
+        .job = weights_job(exponent, &layout),
+        .wide_carry = weights_need_wide_carry(exponent, 2 * layout.points),
+        .batch = (uint32_t)ceil(BATCH_SECONDS / 4 / fft_cost(&layout, gpu_capabilities(g))),
+    };
+    if (make_buffers(m, err) && compile(m, RING_ITERATE, RING_ITERATE_LUCAS, err))
+        return m;
+    multiplier_close(m);
+    return NULL;
+}
+
+void multiplier_close(multiplier *m)
+{
+    if (!m)
+        return;
+    for (int i = 0; i < BUFFERS; i++)
+        gpu_free(m->gpu, m->buffers[i]);
+    for (int i = 0; i < RING_KERNELS; i++)
+        gpu_kernel_free(m->gpu, m->kernels[i]);
+    free(m);
+}
+
+const fft_layout *multiplier_layout(const multiplier *m)
+{
+    return &m->layout;
+}
+
+size_t multiplier_value_bytes(const multiplier *m)
+{
+    return m->layout.points * (2 * sizeof(int32_t) + carry_bytes(m));
+}
+
+size_t multiplier_factor_bytes(const multiplier *m)
+{
+    return (size_t)m->layout.rows * 2 * m->layout.width * FFT_POINT_BYTES;
+}
+
+static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_buffer *value, const gpu_buffer *factor)
+{
+    gpu_buffer *const *b = m->buffers;
+    gpu_arg args[] = {GPU_BUFFER(b[DATA]), GPU_BUFFER(b[TABLES]), GPU_BUFFER(value), GPU_BUFFER(factor), GPU_BUFFER(b[MAIL]), GPU_BUFFER(b[ROUNDOFF]), GPU_BUFFER(b[ROW_MAP]), GPU_BUFFER(b[COLUMN_MAP]), GPU_VALUE(m->job)};
+    bool resident = (kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS) && blocks > 1;
+    gpu_run(m->gpu, m->kernels[kernel], &(gpu_launch){blocks, resident, args, sizeof args / sizeof *args});
+}
+
+static void run_outer(multiplier *m, uint32_t stage, bool inverse)
+{
+    const fft_layout *l = &m->layout;
+    uint32_t butterflies = l->rows * 2 * (l->width / l->shape.outer[stage]);
+    run(m, RING_OUTER + 2 * stage + inverse, (butterflies - 1) / l->shape.threads + 1, NULL, NULL);
+}
+
+static void load(multiplier *m, const gpu_buffer *value)
+{
+    run(m, RING_LOAD, m->layout.axes[FFT_COLUMNS].items, value, NULL);
+}
+
+/* Takes the loaded data through the rows, and back to `value` unless that is NULL. */
+static void finish(multiplier *m, uint32_t middle, const gpu_buffer *factor, const gpu_buffer *value)
+{
+    const fft_layout *l = &m->layout;
+    m->job.middle = middle;
+    for (uint32_t s = 0; s < l->outer_stages; s++)
+        run_outer(m, s, false);
+    run(m, RING_ROWS, l->axes[FFT_ROWS].items, NULL, factor);
+    if (!value)
+        return;
+    for (uint32_t s = l->outer_stages; s-- > 0;)
+        run_outer(m, s, true);
+    run(m, RING_STORE, l->axes[FFT_COLUMNS].items, value, NULL);
+}
+
+/* Counts queued products. After a batch of them it sleeps, and sizes the next batch by how long
+ * the one before took. A late host only makes batches shorter. */
+static bool pace(multiplier *m, uint32_t products, tyto_error *err)
+{
+    m->queued += products;
+    if (m->queued < m->batch)
+        return true;
+    bool ok = gpu_pace(m->gpu, err);
+    double now = os_now();
+    if (m->batch_before) {
+        double fitting = m->batch_before * BATCH_SECONDS / fmax(now - m->paced_at, 1e-6);
+        m->batch = (uint32_t)ceil(fmax(fmin(fitting, m->batch * 1.25), m->batch * 0.5));
+    }
+    m->paced_at = now;
+    m->batch_before = m->queued;
+    m->queued = 0;
+    return ok;
+}
+
+static void advance_shift(multiplier *m, uint32_t steps)
+{
+    for (uint32_t i = 0; i < steps && m->job.shift != JOB_NO_SHIFT; i++)
+        m->job.shift = 2 * m->job.shift - (2 * m->job.shift >= m->job.exponent ? m->job.exponent : 0);
+}
+
+/* `count` iterations on the loaded data, which stays loaded. */
+static bool iterate(multiplier *m, uint32_t count, tyto_error *err)
+{
+    ring_kernel kernel = m->job.shift == JOB_NO_SHIFT ? RING_ITERATE : RING_ITERATE_LUCAS;
+    if (!m->kernels[kernel] && !compile(m, kernel, kernel + 1, err))
+        return false;
+    const fft_axis *axes = m->layout.axes;
+    uint32_t items = axes[axes[FFT_ROWS].items < axes[FFT_COLUMNS].items ? FFT_COLUMNS : FFT_ROWS].items;
+    uint32_t blocks = gpu_capabilities(m->gpu)->resident ? gpu_resident_blocks(m->gpu, m->kernels[kernel]) : 1;
+    blocks = blocks < items ? blocks : items;
+    while (count > 0) {
+        uint32_t room = m->batch - m->queued;
+        m->job.count = count < room + m->batch / 2 ? count : room;
+        /* That restarts the barrier, and keeps damage to a box from outlasting a rollback. */
+        gpu_zero(m->gpu, m->buffers[MAIL]);
+        run(m, kernel, blocks, NULL, NULL);
+        advance_shift(m, m->job.count);
+        count -= m->job.count;
+        if (!pace(m, m->job.count, err))
+            return false;
+    }
+    return true;
+}
+
+bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift, tyto_error *err)
+{
+    m->job.shift = shift ? *shift : JOB_NO_SHIFT;
+    bool ok = true;
+    while (ok && count > 0) {
+        uint32_t inside = m->layout.shape.resident ? count - 1 : 0;
+        load(m, value);
+        ok = inside == 0 || iterate(m, inside, err);
+        finish(m, JOB_SQUARE, NULL, value);
+        advance_shift(m, 1);
+        count -= inside + 1;
+        ok = ok && pace(m, 1, err);
+    }
+    if (shift)
+        *shift = m->job.shift;
+    m->job.shift = JOB_NO_SHIFT;
+    return ok;
+}
+
+bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *value, tyto_error *err)
+{
+    load(m, value);
+    finish(m, JOB_PREPARE, factor, NULL);
+    return pace(m, 1, err);
+}
+
+bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor, tyto_error *err)
+{
+    load(m, value);
+    finish(m, JOB_MULTIPLY, factor, value);
+    return pace(m, 1, err);
+}
+
+/* Between products the transform's own buffer is free to hold the host's form. */
+static void convert(multiplier *m, ring_kernel kernel, const gpu_buffer *value)
+{
+    const fft_layout *l = &m->layout;
+    uint32_t wide_carry = m->wide_carry;
+    gpu_arg args[] = {GPU_BUFFER(value), GPU_BUFFER(m->buffers[DATA]), GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length), GPU_VALUE(l->shape.lanes), GPU_VALUE(l->width), GPU_VALUE(wide_carry), GPU_BUFFER(m->buffers[ROUNDOFF])};
+    size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT ? 2 : 0);
+    gpu_run(m->gpu, m->kernels[kernel], &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});
+}
+
+void multiplier_set(multiplier *m, gpu_buffer *value, const mpz_t x)
+{
+    gpu_zero(m->gpu, m->buffers[DATA]);
+    gpu_zero(m->gpu, value);
+    /* Devices are little-endian, and so are the hosts that drive them: limbs are the bits in order. */
+    if (mpz_sgn(x))
+        gpu_write(m->gpu, m->buffers[DATA], 0, mpz_limbs_read(x), mpz_size(x) * sizeof(mp_limb_t));
+    convert(m, RING_IMPORT, value);
+}
+
+bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read, tyto_error *err)
+{
+    convert(m, RING_EXPORT, value);
+    *read = (multiplier_read){.exponent = m->job.exponent, .points = m->layout.points};
+    read->download = gpu_download_begin(m->gpu, m->buffers[DATA], (read->points + (size_t)1) * sizeof(int64_t), err);
+    return read->download != NULL;
+}
+
+bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff, tyto_error *err)
+{
+    const int64_t *pairs = gpu_download_wait(read->download, err);
+    bool ok = pairs && weights_gather(read->exponent, pairs, read->points, x, err);
+    if (ok) {
+        uint32_t bits = (uint32_t)pairs[read->points];
+        float worst = 0;
+        memcpy(&worst, &bits, sizeof worst);
+        *roundoff = worst;
+    }
+    gpu_download_end(read->download);
+    return ok;
+}

@@ -1,0 +1,12 @@
+/* Chooses the shape of a ring's transform. */
+#ifndef TYTO_RING_PLAN_H
+#define TYTO_RING_PLAN_H
+
+#include "mersenne/ring/multiplier.h"
+#include "mersenne/ring/ring.h"
+
+/* The fewest words that the options allow. */
+uint32_t plan_least_words(const ring_options *options);
+multiplier *plan_open(gpu *g, const ring_options *options, tyto_error *err);
+
+#endif

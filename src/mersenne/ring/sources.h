@@ -1,0 +1,31 @@
+/* The kernels of a multiplier, as the runtime compiles them. */
+#ifndef TYTO_RING_SOURCES_H
+#define TYTO_RING_SOURCES_H
+
+#include "transform/shape.h"
+
+typedef enum ring_kernel {
+    RING_ITERATE,
+    RING_LOAD,
+    RING_ROWS,
+    RING_STORE,
+    RING_IMPORT,
+    RING_EXPORT,
+    RING_OUTER, /* two for each outer stage: forward, then inverse */
+    RING_ITERATE_LUCAS = RING_OUTER + 2 * FFT_MAX_OUTER,
+    RING_KERNELS
+} ring_kernel;
+
+typedef struct ring_sources {
+    gpu_source sources[RING_KERNELS];
+    ring_kernel kernels[RING_KERNELS];
+    size_t count;
+} ring_sources;
+
+enum { RING_CONVERT_THREADS = 64 };
+
+/* Lists those of the kernels from `first` to before `end` that the layout has. */
+bool ring_sources_list(const fft_layout *layout, bool wide_carry, ring_kernel first, ring_kernel end, ring_sources *list, tyto_error *err);
+void ring_sources_free(ring_sources *list);
+
+#endif

@@ -1,0 +1,203 @@
+/* Each length of an axis first gets its best list of radices. Pairs of those that give a fitting
+ * number of points are then tried in each variant of the table below. */
+#include "transform/choose.h"
+
+#include "transform/cost.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_LENGTH = 8192,        /* of a row or a column */
+    THREAD_REGISTERS = 65536, /* on a unit, in all */
+    WARP = 32
+};
+
+/* Longer transforms than this many times the shortest never win. */
+#define MAX_WASTE 1.12
+
+typedef struct variant {
+    uint32_t thread_points; /* that a thread holds at most */
+    uint32_t registers;     /* that it then needs */
+    uint32_t lanes;
+    bool staged;
+} variant;
+
+static const variant variants[] = {
+    {16, 128, 2, true},  {16, 128, 4, true},  {16, 128, 1, true},  {16, 128, 8, true},
+    {8, 80, 2, true},    {8, 80, 4, true},    {8, 80, 1, true},
+    {16, 128, 2, false}, {16, 128, 4, false}, {16, 128, 1, false}, {16, 128, 8, false},
+    {8, 80, 2, false},   {8, 80, 4, false},   {8, 80, 1, false},
+};
+
+static const uint32_t outers[][FFT_MAX_STAGES] = {
+    {1, 1, 1, 1}, {4, 1, 1, 1}, {8, 1, 1, 1}, {16, 1, 1, 1}, {8, 8, 1, 1}, {16, 16, 1, 1},
+};
+
+typedef struct factoring {
+    uint32_t radices[FFT_MAX_STAGES];
+    double cost; /* 0 where the length has none */
+} factoring;
+
+typedef struct search {
+    const gpu_caps *caps;
+    uint32_t least, most; /* points */
+    factoring best[2][MAX_LENGTH + 1];
+    fft_candidate *found;
+    size_t count, capacity;
+} search;
+
+static uint32_t smaller(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint32_t stage_points(int axis, const uint32_t *radices, uint32_t s, uint32_t stages)
+{
+    return radices[s] * (axis == FFT_ROWS && s == stages - 1 ? 2 : 1);
+}
+
+/* A rough cost a point, or 0 for radices that the axis cannot have. */
+static double factoring_cost(int axis, const uint32_t *radices, uint32_t stages, const variant *v)
+{
+    uint32_t last = radices[stages - 1];
+    uint32_t later = fft_product(radices + 1, stages - 1);
+    if (axis == FFT_COLUMNS ? last % 2 : later % v->lanes)
+        return 0;
+    double cost = 0;
+    uint32_t fewest = v->thread_points;
+    for (uint32_t s = 0; s < stages; s++) {
+        uint32_t points = stage_points(axis, radices, s, stages);
+        if (points > v->thread_points)
+            return 0;
+        fewest = smaller(fewest, v->thread_points / points * points);
+        cost += fft_radix_instructions(radices[s]) + 16;
+    }
+    /* Threads conflict over banks where these do not fill whole lines of them. */
+    uint32_t lanes = axis == FFT_ROWS ? 2 : v->lanes;
+    cost += radices[0] * (axis == FFT_ROWS ? 1 : lanes) % 8 ? 3 : 0;
+    cost += stages > 2 && last * lanes % 8 ? 3 : 0;
+    return (cost - radices[0] * 0.01) * (0.7 + 0.3 * v->thread_points / fewest);
+}
+
+static void factor_lengths(factoring *best, int axis, const variant *v)
+{
+    memset(best, 0, (MAX_LENGTH + 1) * sizeof *best);
+    for (uint32_t code = 0; code < 1U << 4 * FFT_MAX_STAGES; code++) {
+        factoring f = {0};
+        uint32_t stages = 0;
+        for (uint32_t s = 0; s < FFT_MAX_STAGES; s++) {
+            f.radices[s] = (code >> 4 * s & 15) + 1;
+            stages += f.radices[s] > 1 && stages == s;
+        }
+        uint32_t length = fft_product(f.radices, FFT_MAX_STAGES);
+        if (stages < 2 || length > MAX_LENGTH || length != fft_product(f.radices, stages))
+            continue;
+        f.cost = factoring_cost(axis, f.radices, stages, v);
+        if (f.cost > 0 && (best[length].cost == 0 || f.cost < best[length].cost))
+            best[length] = f;
+    }
+}
+
+static uint32_t threads_needed(const fft_shape *shape, const variant *v)
+{
+    uint32_t most = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const uint32_t *radices = shape->radices[axis];
+        uint32_t stages = 2U + (radices[2] > 1) + (radices[3] > 1);
+        uint32_t size = fft_product(radices, stages) * (axis == FFT_ROWS ? 2 : shape->lanes);
+        for (uint32_t s = 0; s < stages; s++) {
+            uint32_t points = stage_points(axis, radices, s, stages);
+            uint32_t held = v->thread_points / points * points;
+            uint32_t threads = (size + held - 1) / held;
+            most = threads > most ? threads : most;
+        }
+    }
+    return (most + WARP - 1) / WARP * WARP;
+}
+
+static void keep_if_fast(search *s, const fft_layout *layout)
+{
+    fft_candidate c = {layout->shape, layout->points, fft_cost(layout, s->caps)};
+    if (s->count < s->capacity)
+        s->count++;
+    else if (c.seconds >= s->found[s->count - 1].seconds)
+        return;
+    size_t at = s->count - 1;
+    for (; at > 0 && s->found[at - 1].seconds > c.seconds; at--)
+        s->found[at] = s->found[at - 1];
+    s->found[at] = c;
+}
+
+/* Sets the rest of a shape so that as many items as fit are at work on each unit. */
+static void try_shape(search *s, fft_shape shape, const variant *v)
+{
+    const gpu_caps *caps = s->caps;
+    shape.threads = threads_needed(&shape, v);
+    fft_layout layout;
+    if (fft_lay_out(&shape, caps, &layout))
+        return;
+    uint32_t edge = fft_product(shape.radices[FFT_COLUMNS], layout.axes[FFT_COLUMNS].stages - 1);
+    shape.tile_rows = shape.lanes <= 2 && edge % 2 == 0 ? 2 : 1;
+    uint32_t items = layout.axes[layout.axes[FFT_ROWS].items < layout.axes[FFT_COLUMNS].items].items;
+    uint32_t turns = (items + caps->units - 1) / caps->units;
+    uint32_t at_once = smaller(turns, THREAD_REGISTERS / v->registers / shape.threads);
+    if (!v->staged) {
+        shape.blocks = caps->is_cpu ? 1 : smaller(at_once, caps->shared_per_unit / layout.plain_shared);
+        if (!fft_lay_out(&shape, caps, &layout))
+            keep_if_fast(s, &layout);
+        return;
+    }
+    at_once = smaller(at_once, 8);
+    for (shape.buffers = smaller(turns, at_once + 1); shape.buffers > 0; shape.buffers--) {
+        shape.groups = smaller(at_once, shape.buffers);
+        if (!fft_lay_out(&shape, caps, &layout)) {
+            keep_if_fast(s, &layout);
+            return;
+        }
+    }
+}
+
+static void try_lengths(search *s, const variant *v, const uint32_t *outer)
+{
+    uint32_t parts = fft_product(outer, FFT_MAX_OUTER);
+    uint32_t item_limit = smaller(s->caps->shared_per_block / FFT_POINT_BYTES, s->caps->max_threads * v->thread_points);
+    fft_shape shape = {.lanes = v->lanes, .tile_rows = 1, .blocks = 1, .resident = s->caps->resident, .groups = 1, .cache_keep = 16};
+    memcpy(shape.outer, outer, sizeof shape.outer);
+    for (uint32_t column = 4; column <= smaller(MAX_LENGTH, item_limit / v->lanes); column += 2) {
+        if (s->best[FFT_COLUMNS][column].cost == 0)
+            continue;
+        uint32_t most = smaller(s->most / parts / column, smaller(MAX_LENGTH, item_limit / 2));
+        for (uint32_t row = (s->least - 1) / parts / column + 1; row <= most; row++) {
+            /* One size of block serves both passes, so their items must be alike. */
+            if (s->best[FFT_ROWS][row].cost == 0 || 2 * row > 3 * column * v->lanes || column * v->lanes > 6 * row)
+                continue;
+            memcpy(shape.radices[FFT_COLUMNS], s->best[FFT_COLUMNS][column].radices, sizeof shape.outer);
+            memcpy(shape.radices[FFT_ROWS], s->best[FFT_ROWS][row].radices, sizeof shape.outer);
+            try_shape(s, shape, v);
+        }
+    }
+}
+
+size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best, size_t capacity)
+{
+    search *s = calloc(1, sizeof *s);
+    if (!s)
+        return 0;
+    s->caps = caps;
+    s->least = least_points;
+    s->most = (uint32_t)(least_points * MAX_WASTE) + WARP;
+    s->found = best;
+    s->capacity = capacity;
+    for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++) {
+        if (v->staged && !(caps->bulk_copy && caps->resident))
+            continue;
+        for (int axis = 0; axis < 2; axis++)
+            factor_lengths(s->best[axis], axis, v);
+        for (size_t i = 0; i < sizeof outers / sizeof *outers; i++)
+            try_lengths(s, v, outers[i]);
+    }
+    size_t count = s->count;
+    free(s);
+    return count;
+}

@@ -1,0 +1,17 @@
+/* Lists the shapes that suit a length and a device, by a model of their cost. */
+#ifndef TYTO_TRANSFORM_CHOOSE_H
+#define TYTO_TRANSFORM_CHOOSE_H
+
+#include "transform/shape.h"
+
+typedef struct fft_candidate {
+    fft_shape shape;
+    uint32_t points;
+    double seconds; /* estimated, for one iteration */
+} fft_candidate;
+
+/* Fills `best` with up to `capacity` shapes of at least so many points, fastest first, and returns
+ * how many. */
+size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best, size_t capacity);
+
+#endif

@@ -1,0 +1,323 @@
+#include "transform/shape.h"
+
+#include "transform/tables.h"
+
+enum {
+    BANK_POINTS = 8,       /* points that cover the banks of shared memory once */
+    MAX_BOX = 256,         /* the copy engine's limit on each dimension */
+    MAX_THREAD_POINTS = 32 /* more would not stay in registers */
+};
+
+static uint32_t divide_up(uint32_t a, uint32_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static uint32_t round_up(uint32_t a, uint32_t unit)
+{
+    return divide_up(a, unit) * unit;
+}
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+uint32_t fft_product(const uint32_t *radices, uint32_t count)
+{
+    uint32_t product = 1;
+    for (uint32_t s = 0; s < count; s++)
+        product *= radices[s];
+    return product;
+}
+
+uint32_t fft_powers(uint32_t radix, uint32_t exponents[FFT_MAX_RADIX])
+{
+    uint32_t count = 0;
+    for (uint32_t q = 2; radix > 1; q++) {
+        while (radix % q == 0) {
+            radix /= q;
+            for (uint32_t i = 1; i < q; i++)
+                exponents[count++] = i * radix;
+        }
+    }
+    return count;
+}
+
+static uint32_t power_count(uint32_t radix)
+{
+    uint32_t exponents[FFT_MAX_RADIX];
+    return fft_powers(radix, exponents);
+}
+
+uint32_t fft_butterflies(const fft_layout *layout, int axis, uint32_t stage, uint32_t *points)
+{
+    const fft_axis *a = &layout->axes[axis];
+    bool both_sides = axis == FFT_ROWS && stage == a->stages - 1;
+    *points = layout->shape.radices[axis][stage] * (both_sides ? 2 : 1);
+    return a->length * a->lanes / *points;
+}
+
+/* The number of radices before the first 1, or more than FFT_MAX_STAGES for a bad list. */
+static uint32_t count_stages(const uint32_t *radices)
+{
+    uint32_t count = 0;
+    for (uint32_t s = 0; s < FFT_MAX_STAGES; s++) {
+        if (radices[s] < 1 || radices[s] > FFT_MAX_RADIX || (radices[s] > 1 && count++ < s))
+            return FFT_MAX_STAGES + 1;
+    }
+    return count;
+}
+
+static const char *measure_matrix(fft_layout *l)
+{
+    const fft_shape *shape = &l->shape;
+    fft_axis *rows = &l->axes[FFT_ROWS];
+    fft_axis *columns = &l->axes[FFT_COLUMNS];
+    for (int axis = 0; axis < 2; axis++) {
+        fft_axis *a = &l->axes[axis];
+        a->stages = count_stages(shape->radices[axis]);
+        if (a->stages < 2 || a->stages > FFT_MAX_STAGES)
+            return "rows and columns need two to four radices from 2 to 16";
+        a->length = fft_product(shape->radices[axis], a->stages);
+    }
+    l->outer_stages = count_stages(shape->outer);
+    if (l->outer_stages > FFT_MAX_OUTER)
+        return "there can be two outer radices from 2 to 16";
+    l->row_parts = fft_product(shape->outer, l->outer_stages);
+    l->width = rows->length * l->row_parts;
+    if ((uint64_t)l->width * columns->length > UINT32_C(1) << 27)
+        return "the transform is too long";
+    l->points = l->width * columns->length;
+    l->rows = columns->length / 2 + 1;
+
+    uint32_t edge_radix = shape->radices[FFT_COLUMNS][columns->stages - 1];
+    if (edge_radix % 2)
+        return "the columns' last radix must be even";
+    if (shape->lanes < 1 || BANK_POINTS % shape->lanes || rows->length / shape->radices[FFT_ROWS][0] % shape->lanes)
+        return "lanes must be 1, 2, 4 or 8, and divide the product of the rows' later radices";
+    if (shape->tile_rows < 1 || BANK_POINTS % shape->tile_rows || columns->length / edge_radix % shape->tile_rows)
+        return "tile must be 1, 2, 4 or 8, and divide the product of the columns' earlier radices";
+    rows->lanes = 2;
+    rows->items = l->rows * l->row_parts;
+    columns->lanes = shape->lanes;
+    columns->items = l->width / shape->lanes;
+    l->data_size = round_up(l->rows, shape->tile_rows) * 2 * l->width;
+    return NULL;
+}
+
+static void place_axis_tables(fft_layout *l, int axis)
+{
+    fft_axis *a = &l->axes[axis];
+    const uint32_t *radices = l->shape.radices[axis];
+    a->table_size = axis == FFT_COLUMNS ? l->app_positions : 0;
+    a->line_size = axis == FFT_COLUMNS ? 1 : 0;
+    for (uint32_t s = 0; s < a->stages; s++) {
+        uint32_t powers = power_count(radices[s]);
+        uint32_t choices[2] = {fft_product(radices, s), a->length / fft_product(radices, s + 1)};
+        for (int inverse = 0; inverse < 2; inverse++) {
+            a->table_offsets[inverse][s] = a->table_size;
+            a->table_size += choices[inverse] > 1 ? powers * choices[inverse] : 0;
+        }
+        a->line_offsets[s] = a->line_size;
+        a->line_size += powers;
+    }
+    a->line_size |= 1; /* so that the lanes' lines start in different banks */
+    a->table_at = l->tables_size;
+    a->lines_at = round_up(a->table_at + a->table_size, BANK_POINTS);
+    uint32_t lines = axis == FFT_COLUMNS ? l->width : a->items;
+    l->tables_size = round_up(a->lines_at + lines * a->line_size, BANK_POINTS);
+}
+
+static void place_tables(fft_layout *l)
+{
+    l->app_positions = l->axes[FFT_COLUMNS].length / l->shape.radices[FFT_COLUMNS][0];
+    place_axis_tables(l, FFT_ROWS);
+    place_axis_tables(l, FFT_COLUMNS);
+    for (uint32_t s = 0; s < l->outer_stages; s++) {
+        const uint32_t *outer = l->shape.outer;
+        uint32_t choices[2] = {l->rows * fft_product(outer, s), l->width / fft_product(outer, s + 1)};
+        for (int inverse = 0; inverse < 2; inverse++) {
+            l->outer_offsets[inverse][s] = l->tables_size;
+            l->tables_size += power_count(outer[s]) * choices[inverse];
+        }
+    }
+}
+
+static uint32_t item_line_size(const fft_layout *l, int axis)
+{
+    return l->axes[axis].line_size * (axis == FFT_COLUMNS ? l->shape.lanes : 1);
+}
+
+/* The points that one step along the long side of an axis's boxes brings. */
+static uint32_t box_step(const fft_layout *l, int axis)
+{
+    return 2 * l->shape.lanes * (axis == FFT_COLUMNS ? l->shape.tile_rows : 1);
+}
+
+static const char *cut_boxes(fft_layout *l, int axis)
+{
+    fft_axis *a = &l->axes[axis];
+    uint32_t step = box_step(l, axis);
+    uint32_t steps = divide_up(axis == FFT_ROWS ? 2 * a->length : 2 * l->rows * a->lanes, step);
+    /* A box may hang over the end of the array, but not into the next part of a row. */
+    for (a->boxes = divide_up(steps, MAX_BOX); a->boxes <= 4 * FFT_MAX_RADIX; a->boxes++) {
+        a->box_size = round_up(divide_up(steps, a->boxes) * step, BANK_POINTS);
+        if (axis == FFT_COLUMNS || l->row_parts == 1 || a->boxes * a->box_size == steps * step)
+            return NULL;
+    }
+    return "the rows' parts do not divide into boxes";
+}
+
+static const char *fit_items(fft_layout *l)
+{
+    const fft_shape *shape = &l->shape;
+    for (int axis = 0; axis < 2; axis++) {
+        fft_axis *a = &l->axes[axis];
+        uint32_t block = a->length / shape->radices[axis][0] * a->lanes;
+        uint32_t wanted = axis == FFT_ROWS ? 1 : a->lanes;
+        a->pad = (wanted + BANK_POINTS - block % BANK_POINTS) % BANK_POINTS;
+        a->work_size = (block + a->pad) * shape->radices[axis][0];
+        l->plain_shared = larger(l->plain_shared, a->work_size * FFT_POINT_BYTES);
+        for (uint32_t s = 0; s < a->stages; s++) {
+            uint32_t points = 0;
+            uint32_t count = fft_butterflies(l, axis, s, &points);
+            l->thread_points = larger(l->thread_points, divide_up(count, shape->threads) * points);
+        }
+    }
+    l->resident_shared = l->plain_shared;
+    return l->thread_points > MAX_THREAD_POINTS ? "it has too few threads" : NULL;
+}
+
+static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
+{
+    const fft_shape *shape = &l->shape;
+    if (!caps->bulk_copy || !shape->resident)
+        return "buffers need a resident launch and a copy engine";
+    if (shape->buffers < shape->groups || shape->buffers > shape->groups + 1 || shape->groups > 8)
+        return "buffers must equal the groups or be one more, with up to 8 groups";
+    uint32_t line = 0;
+    uint32_t table = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const fft_axis *a = &l->axes[axis];
+        const char *problem = cut_boxes(l, axis);
+        if (problem)
+            return problem;
+        l->buffer_line_at = larger(l->buffer_line_at, larger(a->work_size, a->boxes * a->box_size));
+        line = larger(line, item_line_size(l, axis));
+        table = larger(table, a->table_size);
+    }
+    l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
+    uint32_t signals = shape->buffers * shape->groups * (uint32_t)sizeof(uint64_t);
+    l->resident_shared = shape->buffers * l->buffer_size * FFT_POINT_BYTES + signals;
+    uint32_t room = caps->shared_per_block / shape->blocks;
+    if (shape->groups * shape->threads > 32 && l->resident_shared + table * FFT_POINT_BYTES <= room) {
+        l->shared_table_size = table;
+        l->resident_shared += table * FFT_POINT_BYTES;
+    }
+    return NULL;
+}
+
+const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout *layout)
+{
+    *layout = (fft_layout){.shape = *shape};
+    if (shape->threads < 32 || shape->threads % 32 || shape->groups < 1 || shape->blocks < 1 ||
+        (uint64_t)shape->threads * shape->groups > caps->max_threads)
+        return "its threads must be a multiple of 32 that the device allows";
+    if (shape->resident && !caps->resident && !caps->is_cpu)
+        return "the device has no resident launches";
+    if (shape->cache_keep < 1 || shape->cache_keep > 16 || (shape->groups > 1 && !shape->buffers))
+        return "keep must be from 1 to 16, and several groups need buffers";
+    const char *problem = measure_matrix(layout);
+    if (problem)
+        return problem;
+    place_tables(layout);
+    problem = fit_items(layout);
+    if (!problem && shape->buffers)
+        problem = fit_buffers(layout, caps);
+    if (!problem && layout->resident_shared > caps->shared_per_block)
+        problem = "it needs more shared memory than the device has";
+    return problem;
+}
+
+gpu_tiles fft_tiles(const fft_layout *layout, int axis, const gpu_buffer *data)
+{
+    const uint32_t elements = FFT_POINT_BYTES / sizeof(uint64_t);
+    uint32_t step = box_step(layout, axis);
+    uint32_t steps = layout->axes[axis].box_size / step;
+    return (gpu_tiles){
+        .buffer = data,
+        .size = {(uint64_t)box_step(layout, FFT_COLUMNS) * elements, layout->axes[FFT_COLUMNS].items, divide_up(layout->rows, layout->shape.tile_rows)},
+        .box = {step * elements, axis == FFT_ROWS ? steps : 1, axis == FFT_ROWS ? 1 : steps},
+    };
+}
+
+static void define(text *out, const char *prefix, const char *name, uint32_t value)
+{
+    text_printf(out, "#define %s%s %lu\n", prefix, name, (unsigned long)value);
+}
+
+/* `lists` runs of `count` numbers, each in braces if there are several. */
+static void define_lists(text *out, const char *prefix, const char *name, const uint32_t *const *lists, uint32_t count)
+{
+    text_printf(out, "#define %s%s", prefix, name);
+    bool nested = lists[1] != NULL;
+    for (; *lists; lists++) {
+        text_printf(out, nested ? " {" : " ");
+        for (uint32_t i = 0; i < count; i++)
+            text_printf(out, "%lu,", (unsigned long)(*lists)[i]);
+        text_printf(out, nested ? "}," : " ");
+    }
+    text_printf(out, "\n");
+}
+
+static void define_axis(const fft_layout *l, int axis, bool resident, text *out)
+{
+    const fft_axis *a = &l->axes[axis];
+    const char *prefix = axis == FFT_ROWS ? "ROW_" : "COLUMN_";
+    uint32_t radices = 0;
+    for (uint32_t s = 0; s < FFT_MAX_STAGES; s++)
+        radices |= l->shape.radices[axis][s] << 8 * s;
+    define(out, prefix, "RADICES", radices);
+    define(out, prefix, "LENGTH", a->length);
+    define(out, prefix, "LANES", a->lanes);
+    define(out, prefix, "ITEMS", a->items);
+    define(out, prefix, "PAD", a->pad);
+    define(out, prefix, "TABLE_AT", a->table_at);
+    define(out, prefix, "TABLE_SIZE", a->table_size);
+    define(out, prefix, "LINES_AT", a->lines_at);
+    define(out, prefix, "LINE_SIZE", a->line_size);
+    define(out, prefix, "ITEM_LINE_SIZE", item_line_size(l, axis));
+    define_lists(out, prefix, "TABLE_OFFSETS", (const uint32_t *[]){a->table_offsets[0], a->table_offsets[1], NULL}, FFT_MAX_STAGES);
+    define_lists(out, prefix, "LINE_OFFSETS", (const uint32_t *[]){a->line_offsets, NULL}, FFT_MAX_STAGES);
+    if (resident) {
+        define(out, prefix, "BOXES", a->boxes);
+        define(out, prefix, "BOX_SIZE", a->box_size);
+    }
+}
+
+void fft_define(const fft_layout *layout, bool resident, text *out)
+{
+    const fft_shape *shape = &layout->shape;
+    define_axis(layout, FFT_ROWS, resident, out);
+    define_axis(layout, FFT_COLUMNS, resident, out);
+    define(out, "", "WIDTH", layout->width);
+    define(out, "", "ROW_COUNT", layout->rows);
+    define(out, "", "ROW_PARTS", layout->row_parts);
+    define(out, "", "TILE_ROWS", shape->tile_rows);
+    define(out, "", "THREAD_POINTS", layout->thread_points);
+    define(out, "", "OUTER_RADIX_0", shape->outer[0]);
+    define(out, "", "OUTER_RADIX_1", shape->outer[1]);
+    define_lists(out, "", "OUTER_TABLE_OFFSETS", (const uint32_t *[]){layout->outer_offsets[0], layout->outer_offsets[1], NULL}, FFT_MAX_OUTER);
+    define(out, "", "GROUPS", resident ? shape->groups : 1);
+    if (resident) {
+        define(out, "", "STAGED", shape->buffers > 0);
+        define(out, "", "BUFFERS", larger(shape->buffers, 1));
+        define(out, "", "BUFFER_SIZE", layout->buffer_size);
+        define(out, "", "BUFFER_LINE_AT", layout->buffer_line_at);
+        define(out, "", "SHARED_TABLE_SIZE", layout->shared_table_size);
+        define(out, "", "LATE_REFILL", shape->late_refill);
+        define(out, "", "CACHE_KEEP", shape->cache_keep);
+    }
+    fft_define_small_roots(out);
+}

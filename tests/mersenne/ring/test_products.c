@@ -1,0 +1,239 @@
+/* The device's products against GMP's, over shapes that between them use every radix and path.
+ *
+ * TYTO_TEST_DEVICE names the device. TYTO_TEST_LONGEST, in words, adds the default shapes up to
+ * that length, each at both ends of its range of exponents. */
+#include "mersenne/ring/plan.h"
+#include "mersenne/ring/weights.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+typedef struct trial {
+    ring *ring;
+    uint32_t exponent;
+    ring_value *value;
+    ring_factor *factor;
+    mpz_t expected, other, got;
+} trial;
+
+static void random_residue(mpz_t x, uint32_t exponent)
+{
+    size_t size = exponent / 8 + 1;
+    void *bytes = malloc(size);
+    assert_non_null(bytes);
+    test_random_bytes(bytes, size);
+    mpz_import(x, size, -1, 1, 0, 0, bytes);
+    mpz_fdiv_r_2exp(x, x, exponent);
+    free(bytes);
+}
+
+static void trial_open(trial *t, uint32_t exponent, const char *plan)
+{
+    tyto_error err = {0};
+    t->exponent = exponent;
+    t->ring = ring_open(&(ring_options){.exponent = exponent, .device = getenv("TYTO_TEST_DEVICE"), .plan = plan}, &err);
+    assert_ok(t->ring, &err);
+    assert_string_equal(ring_describe(t->ring)->type, "FP64");
+    t->value = ring_value_new(t->ring, &err);
+    t->factor = ring_factor_new(t->ring, &err);
+    assert_ok(t->value && t->factor, &err);
+    mpz_inits(t->expected, t->other, t->got, NULL);
+}
+
+static void trial_close(trial *t)
+{
+    mpz_clears(t->expected, t->other, t->got, NULL);
+    ring_close(t->ring);
+}
+
+/* Returns the round-off. */
+static double expect(trial *t, const char *what)
+{
+    tyto_error err = {0};
+    double roundoff = 0;
+    ring_read *read = ring_read_begin(t->ring, t->value, &err);
+    assert_ok(read && ring_read_end(read, t->got, &roundoff, &err), &err);
+    if (mpz_cmp(t->got, t->expected) != 0 || roundoff > RING_ROUNDOFF_LIMIT)
+        fail_msg("%s is wrong for M%lu with %s (round-off %.3f)", what, (unsigned long)t->exponent, ring_describe(t->ring)->plan, roundoff);
+    return roundoff;
+}
+
+static void set_expected(trial *t)
+{
+    ring_set(t->ring, t->value, t->expected);
+    ring_reduce(t->expected, t->exponent);
+}
+
+static void multiply_expected(trial *t, const mpz_t by)
+{
+    mpz_mul(t->expected, t->expected, by);
+    ring_reduce(t->expected, t->exponent);
+}
+
+static double check_squares(trial *t, uint32_t count)
+{
+    ring_square(t->ring, t->value, count);
+    for (uint32_t i = 0; i < count; i++)
+        multiply_expected(t, t->expected);
+    return expect(t, "a square");
+}
+
+static void check_product(trial *t)
+{
+    ring_prepare(t->ring, t->factor, t->value);
+    mpz_set(t->other, t->expected);
+    random_residue(t->expected, t->exponent);
+    set_expected(t);
+    expect(t, "a value that was only stored");
+    for (int i = 0; i < 2; i++) {
+        ring_multiply(t->ring, t->value, t->factor);
+        multiply_expected(t, t->other);
+    }
+    expect(t, "a product");
+}
+
+static void check_lucas(trial *t, uint32_t shift, uint32_t count)
+{
+    uint32_t moved = shift;
+    ring_lucas(t->ring, t->value, count, &moved);
+    for (uint32_t i = 0; i < count; i++) {
+        shift = 2 * shift % t->exponent;
+        multiply_expected(t, t->expected);
+        mpz_set_ui(t->other, 2);
+        mpz_mul_2exp(t->other, t->other, shift);
+        mpz_sub(t->expected, t->expected, t->other);
+        ring_reduce(t->expected, t->exponent);
+    }
+    assert_int_equal(moved, shift);
+    expect(t, "a Lucas-Lehmer step");
+}
+
+static void check_plan(uint32_t exponent, const char *plan)
+{
+    trial t;
+    trial_open(&t, exponent, plan);
+    random_residue(t.expected, exponent);
+    set_expected(&t);
+    assert_true(check_squares(&t, 5) > 0);
+    check_product(&t);
+    check_lucas(&t, (uint32_t)test_random_below(exponent), 20);
+    /* These subtract at the very top, and at bits 0 and 1. */
+    check_lucas(&t, exponent - 1, 2);
+    check_lucas(&t, exponent / 2, 2);
+    check_lucas(&t, 0, 2);
+    trial_close(&t);
+}
+
+#define PLAIN ",blocks=1,groups=1,buffers=0,resident=0"
+#define RESIDENT ",blocks=1,groups=1,buffers=0,resident=1"
+
+static void every_radix_and_path_agrees_with_gmp(void **state)
+{
+    (void)state;
+    static const struct {
+        uint32_t points;
+        const char *plan;
+    } cases[] = {
+        {240 * 84, "columns=15x16,outer=1,rows=14x6,lanes=2,tile=1,threads=32" RESIDENT},
+        {156 * 140, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN},
+        {88 * 72, "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,threads=64" RESIDENT},
+        {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint32_t largest = weights_largest_exponent(2 * cases[i].points);
+        check_plan((largest - (uint32_t)test_random_below(100) - 1) | 1, cases[i].plan);
+        check_plan((largest * 3 / 4 + (uint32_t)test_random_below(largest / 4)) | 1, cases[i].plan);
+    }
+}
+
+/* Long runs of equal bits make carries and borrows travel furthest. */
+static void special_values_survive(void **state)
+{
+    (void)state;
+    enum { EXPONENT = 86243 };
+    trial t;
+    trial_open(&t, EXPONENT, NULL);
+    for (int bit = EXPONENT; bit >= 0; bit -= bit > EXPONENT - 3 || bit < 45 ? 1 : 4999) {
+        for (long less = 0; less <= 2; less++) {
+            mpz_set_ui(t.expected, 0);
+            mpz_setbit(t.expected, (mp_bitcnt_t)bit);
+            mpz_sub_ui(t.expected, t.expected, (unsigned long)less);
+            if (mpz_sgn(t.expected) < 0 || mpz_sizeinbase(t.expected, 2) > EXPONENT)
+                continue;
+            set_expected(&t);
+            expect(&t, "a special value");
+            check_squares(&t, 2);
+        }
+    }
+    trial_close(&t);
+}
+
+static void a_short_transform_shows_in_the_roundoff(void **state)
+{
+    (void)state;
+    trial t;
+    trial_open(&t, (weights_largest_exponent(2 * 156 * 140) + 2 * 156 * 140 * 9 / 10) | 1, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN);
+    random_residue(t.expected, t.exponent);
+    set_expected(&t);
+    ring_square(t.ring, t.value, 3);
+    tyto_error err = {0};
+    double roundoff = 0;
+    ring_read *read = ring_read_begin(t.ring, t.value, &err);
+    assert_ok(read && ring_read_end(read, t.got, &roundoff, &err), &err);
+    assert_true(roundoff > RING_ROUNDOFF_LIMIT);
+    trial_close(&t);
+}
+
+static uint32_t check_default(uint32_t exponent)
+{
+    trial t;
+    trial_open(&t, exponent, NULL);
+    random_residue(t.expected, exponent);
+    set_expected(&t);
+    double roundoff = check_squares(&t, 3);
+    uint32_t length = ring_describe(t.ring)->length;
+    print_message("M%lu: %lu words, round-off %.3f\n", (unsigned long)exponent, (unsigned long)length, roundoff);
+    trial_close(&t);
+    return length;
+}
+
+static void default_shapes_hold_at_both_ends_of_their_range(void **state)
+{
+    (void)state;
+    const char *longest = getenv("TYTO_TEST_LONGEST");
+    uint32_t last = longest ? (uint32_t)strtoul(longest, NULL, 10) : 1100;
+    for (uint32_t exponent = 20001; weights_least_words(exponent) <= last;) {
+        uint32_t top = weights_largest_exponent(check_default(exponent));
+        check_default((top - 1 - (uint32_t)test_random_below(100)) | 1);
+        exponent = (top + 1 + (uint32_t)test_random_below(100)) | 1;
+    }
+}
+
+static void impossible_plans_are_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"columns=17x4", "radices from 2 to 16"}, {"columns=8x9", "must be even"},
+        {"columns=4x4", "too short"},             {"columns=16x16x2,rows=8x8,threads=256,tile=1", "too long"},
+        {"lanes=3", "lanes must be"},             {"threads=0", "threads"},
+        {"rows=8x8,width=2", "\"width=2\""},      {"lanes=", "cannot read"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tyto_error err = {0};
+        assert_null(ring_open(&(ring_options){.exponent = 86243, .plan = cases[i][0]}, &err));
+        assert_int_equal(err.kind, TYTO_BAD_INPUT);
+        assert_contains(err.message, cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_radix_and_path_agrees_with_gmp),
+        cmocka_unit_test(special_values_survive),
+        cmocka_unit_test(a_short_transform_shows_in_the_roundoff),
+        cmocka_unit_test(default_shapes_hold_at_both_ends_of_their_range),
+        cmocka_unit_test(impossible_plans_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
