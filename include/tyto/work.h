@@ -48,7 +48,6 @@ typedef struct tyto_work_options {
      * worker at its first unfinished task, and `observer` is not used. */
     tyto_task_options task;
     tyto_report report;      /* `pool` also supplies work, and `aid` is not used */
-    const tyto_task *only;   /* run this task and leave the work files alone; or NULL */
     uint32_t workers;        /* on each device; 0 for one */
     bool wait;               /* sleep when work runs out, instead of returning */
     bool smallest_first;     /* instead of the file's order */

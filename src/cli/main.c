@@ -1,11 +1,13 @@
 #include "base/error.h"
 #include "cli/cli.h"
+#include "cli/legacy.h"
 
 #include <stdio.h>
 
 int main(int argc, char **argv)
 {
-    int status = cli_dispatch(argc - 1, argv + 1);
+    bool legacy = argc <= 1 || (argv[1][0] == '-' && argv[1][1] != '-');
+    int status = legacy ? legacy_main(argc, argv) : cli_dispatch(argc - 1, argv + 1);
     /* A result that never reached its file or pipe is a failure. */
     if (fflush(stdout) != 0 || ferror(stdout)) {
         tyto_error err = {0};

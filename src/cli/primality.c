@@ -13,7 +13,7 @@ void primality_print_verdict(uint32_t exponent, bool cofactor, const char *verdi
            exponent, verdict, res64);
 }
 
-static int print_stop(const tyto_task *task, const tyto_task_result *result, bool json)
+int primality_print_stop(const tyto_task *task, const tyto_task_result *result, bool json)
 {
     char res64[17];
     (void)snprintf(res64, sizeof res64, "%016" PRIx64, result->res64);
@@ -51,7 +51,7 @@ int primality_execute(const tyto_task *task, tyto_task_options options, const ty
     bool ok = tyto_task_complete(task, &options, report, &result, &line, &err);
     display_clear(&screen);
     if (ok && !result.finished)
-        return print_stop(task, &result, json);
+        return primality_print_stop(task, &result, json);
     /* A result that could not be recorded, say on a full disk, is still shown. */
     if (!line && result.finished)
         line = tyto_result_line(task, &result, report, &err);

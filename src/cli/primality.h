@@ -11,6 +11,8 @@ int primality_run(const cli_command *command, tyto_task_kind kind, int argc, cha
 /* Runs a task with the display, records its result and prints it. Returns the exit code. */
 int primality_execute(const tyto_task *task, tyto_task_options options, const tyto_report *report,
                       bool json);
+/* Prints where an unfinished task stands. Returns the exit code. */
+int primality_print_stop(const tyto_task *task, const tyto_task_result *result, bool json);
 /* Prints a line such as "M127 is a probable prime". */
 void primality_print_verdict(uint32_t exponent, bool cofactor, const char *verdict, uint64_t res64);
 

@@ -13,6 +13,18 @@
 static const double live_seconds = 2;
 static const size_t live_limit = 4096;
 
+bool job_check(const char *dir, const tyto_report *report, tyto_error *err)
+{
+    if (!report_check(report, err) || !folder_check(report->pool, err))
+        return false;
+    if (!report->results)
+        return true;
+    char *path = path_join(dir, report->results, err);
+    bool ok = path && file_append(path, "", 0, err);
+    free(path);
+    return ok;
+}
+
 os_lock *job_claim(const char *dir, const tyto_task *task, tyto_error *err)
 {
     tyto_error attempt = {0};
@@ -138,16 +150,21 @@ bool tyto_task_complete(const tyto_task *task, const tyto_task_options *options,
 {
     *line = NULL;
     job j = {.options = *options, .report = *report};
-    if (!report_check(report, err) || !line_of_task(task, report->aid, &j.line, err))
+    if (!line_of_task(task, report->aid, &j.line, err))
         return false;
     os_lock *claim = job_claim(options->dir, task, err);
     job_outcome outcome = {0};
-    bool ok = claim && job_run(&j, &outcome, err);
+    bool ok = claim && job_check(options->dir, report, err);
+    /* The run that completes a pending record may start in another folder. */
+    char *pool = ok && report->pool ? os_absolute_path(report->pool, err) : NULL;
+    j.report.pool = pool;
+    ok = ok && (pool || !report->pool) && job_run(&j, &outcome, err);
     if (ok && outcome.result_line && !same_task(&outcome.line, &j.line)) {
         free(outcome.result_line);
         ok = job_run(&j, &outcome, err);
     }
     os_lock_release(claim);
+    free(pool);
     *result = outcome.result;
     *line = outcome.result_line;
     return ok;

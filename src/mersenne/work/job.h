@@ -5,6 +5,8 @@
 #include "base/os.h"
 #include "mersenne/work/record.h"
 
+/* Finds before a test what would keep it from being recorded after it. */
+bool job_check(const char *dir, const tyto_report *report, tyto_error *err);
 /* The sole right to run and record a task in this folder. Fails with TYTO_BUSY if it is taken. */
 os_lock *job_claim(const char *dir, const tyto_task *task, tyto_error *err);
 /* Needs the claim. Completes a pending record if there is one, and only otherwise runs the task. */

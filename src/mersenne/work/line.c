@@ -120,6 +120,9 @@ static bool take_number(fields *f, work_line *line)
     if (!long_form) {
         if (f->count > 1 && has_value(f->at[0], 1))
             return fail(&line->problem, TYTO_BAD_INPUT, "the number must be written 1,2,p,-1");
+        /* No number is factored to 100 bits, so three digits are part of the exponent. */
+        if (f->count > 1 && strlen(f->at[1]) == 3 && is_integer(f->at[1]))
+            return fail(&line->problem, TYTO_BAD_INPUT, "write the exponent without commas");
         return take_exponent(f, line);
     }
     if (!has_value(f->at[0], 1) || !has_value(f->at[1], 2) || !has_value(f->at[3], -1))
@@ -147,6 +150,10 @@ static bool parse_prp(fields *f, work_line *line)
     enum { BASE = 2, TYPE = 3, COFACTOR_TYPE = 5 };
     if (!take_number(f, line) || !check_rest(f, TYPE + 1, &line->problem))
         return false;
+    if (f->count % 2)
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "'%.40s' lacks the field that goes with it; known factors go in double quotes",
+                    f->at[f->count - 1]);
     if (f->count > BASE && !has_value(f->at[BASE], 3) && !has_value(f->at[BASE], 0))
         return fail(&line->problem, TYTO_BAD_INPUT, "it asks for base %.20s, and tyto tests base 3",
                     f->at[BASE]);
@@ -161,7 +168,11 @@ static bool parse_prp(fields *f, work_line *line)
 
 static bool parse_ll(fields *f, work_line *line)
 {
-    return take_number(f, line) && check_rest(f, 2, &line->problem);
+    if (!take_number(f, line) || !check_rest(f, 2, &line->problem))
+        return false;
+    return f->count < 2 || has_value(f->at[1], 0) || has_value(f->at[1], 1) ||
+           fail(&line->problem, TYTO_BAD_INPUT,
+                "its last field says whether P-1 was done, and must be 0 or 1");
 }
 
 static bool parse_cert(fields *f, work_line *line)
