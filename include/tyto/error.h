@@ -1,4 +1,4 @@
-/* How every call of the library reports a failure: it returns false or NULL and fills one of these. */
+/* How a call of the library reports a failure: it returns false or NULL and fills one of these. */
 #ifndef TYTO_ERROR_H
 #define TYTO_ERROR_H
 

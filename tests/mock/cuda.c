@@ -66,7 +66,7 @@ struct CUgraphExec_st {
     struct CUgraph_st graph;
 };
 
-static mock_cuda mock;
+static mock_cuda mock = {.version = 13000, .architecture = 90, .free_memory = 1 << 30};
 static struct CUctx_st context;
 static _Thread_local CUcontext current;
 static struct {
