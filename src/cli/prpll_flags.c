@@ -121,11 +121,7 @@ static bool set_option(settings *s, const struct flag *flag, int count, char **w
 
 static bool check_words(const struct flag *flag, int count, char **words, tyto_error *err)
 {
-    if (!is_flag(words[0]) && !flag)
-        return fail(err, TYTO_BAD_INPUT, "\"%s\" is not a flag; `tyto -h` lists the flags.",
-                    words[0]);
-    if (!flag)
-        return fail(err, TYTO_BAD_INPUT, "Unknown flag %s; `tyto -h` lists the flags.", words[0]);
+
     if (flag->refused)
         return fail(err, TYTO_BAD_INPUT, "%s cannot be used: %s.", words[0], flag->reason);
     if (count > 2 && !flag->reason)
@@ -144,7 +140,9 @@ static bool read_flag(settings *s, int count, char **words, int *status)
     if (!flag && text_starts_with(words[0], "--"))
         return cli_parse(&cmd_work, s->options, count, words, NULL, status);
     tyto_error err = {0};
-    if (!check_words(flag, count, words, &err)) {
+    if (!flag)
+        fail(&err, TYTO_BAD_INPUT, "\"%s\" is not a flag; `tyto -h` lists the flags.", words[0]);
+    if (!flag || !check_words(flag, count, words, &err)) {
         *status = cli_fail(&err);
         return false;
     }

@@ -30,11 +30,13 @@ CERT_HASH = "5f2b8e42236a6a80ac7ed18e54376cc62f6425c30bbe40a96e03a79bd8838cff"
 
 
 def raise_lone_loopback():
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        sys.exit("Refused: this needs a network namespace with nothing but loopback.")
-    set_flags, up = 0x8914, 0x1
+    """In a new namespace loopback is still down, so no proxy can be listening on it either."""
+    get_flags, set_flags, up, request = 0x8913, 0x8914, 0x1, struct.Struct("16sH22x")
     with socket.socket() as control:
-        fcntl.ioctl(control, set_flags, struct.pack("16sH22x", b"lo", up))
+        _, flags = request.unpack(fcntl.ioctl(control, get_flags, request.pack(b"lo", 0)))
+        if flags & up or [name for _, name in socket.if_nameindex()] != ["lo"]:
+            sys.exit("Refused: this needs a new network namespace with nothing but loopback.")
+        fcntl.ioctl(control, set_flags, request.pack(b"lo", flags | up))
 
 
 def reference_res64(exponent):

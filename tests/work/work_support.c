@@ -73,17 +73,17 @@ json_t *json_lines(const char *lines)
     static json_t *kept;
     if (!kept)
         kept = json_array();
-    json_t *array = json_array();
-    json_array_append_new(kept, array);
+    json_t *parsed = json_array();
+    json_array_append_new(kept, parsed);
     while (*lines) {
         size_t length = strcspn(lines, "\n");
         json_t *line = json_loadb(lines, length, JSON_REJECT_DUPLICATES, NULL);
         if (!line || !lines[length])
             fail_msg("not a whole JSON line: %.200s", lines);
-        json_array_append_new(array, line);
+        json_array_append_new(parsed, line);
         lines += length + 1;
     }
-    return array;
+    return parsed;
 }
 
 const char *string_field(const json_t *object, const char *key)
