@@ -1,14 +1,5 @@
-/* Primitives for kernels that stay on the device over many passes, and for what only some chips
- * have. Without HAS_RESIDENT the plain versions are right for a launch of one block only. */
-
-#ifdef __CUDACC__
-#define HAS_LANES 1 /* neighbouring threads can swap registers */
-#else
-#define HAS_LANES 0
-#endif
-
-/* A loop that is never unrolled. */
-#define LOOP(header) _Pragma("unroll 1") for (header)
+/* Primitives for kernels that stay on the device over many passes, and whose blocks wait on each
+ * other. Without HAS_RESIDENT the plain versions are right for a launch of one block only. */
 
 /* A wait that lasts this many polls, seconds at least, means that memory was damaged. The count
  * stands still while another process has the device. */
@@ -19,17 +10,6 @@ INLINE void give_up_after(u32 polls)
 #ifdef __CUDACC__
     if (polls > MAX_POLLS)
         __trap();
-#endif
-}
-
-/* The low `bits` bits of x as a signed number, for 0 < bits < 32. */
-INLINE i32 sign_extend(i32 x, u32 bits)
-{
-#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
-    asm("szext.wrap.s32 %0, %0, %1;" : "+r"(x) : "r"(bits));
-    return x;
-#else
-    return (i32)((u32)x << (32 - bits)) >> (32 - bits);
 #endif
 }
 
@@ -107,27 +87,3 @@ INLINE parcel parcel_peek(GLOBAL const parcel *from)
 #endif
 }
 
-#if HAS_LANES
-/* The x of the thread before. A whole warp calls it. */
-#define lane_before(x) __shfl_up_sync(~0U, x, 1)
-#endif
-
-/* x, which a whole warp shares. Saying so lets the compiler hold it once. */
-INLINE u32 same_in_warp(u32 x)
-{
-#if HAS_LANES
-    return __shfl_sync(~0U, x, 0);
-#else
-    return x;
-#endif
-}
-
-/* x, as if it were new. What follows from it is then worked out where it is used, and not kept in
- * registers from an earlier use. */
-INLINE u32 afresh(u32 x)
-{
-#ifdef __CUDACC__
-    asm volatile("" : "+r"(x));
-#endif
-    return x;
-}

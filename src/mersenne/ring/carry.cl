@@ -55,50 +55,41 @@ typedef struct {
     double weight, unweight;
 } origin;
 
-/* x, times 2^power where the fractions wrapped. */
-INLINE double rescale(double x, bool wrapped, int power)
+/* x times 2^power, for x far from 0 and from overflow. */
+INLINE double rescale(double x, i32 power)
 {
-    return double_from_bits(double_bits(x) + (wrapped ? power * ((i64)1 << 52) : 0));
+    return double_from_halves(double_high(x) + power * (1 << 20), double_low(x));
 }
 
+/* Where a sum of fractions passes 1, the product of their weights is halved. */
 INLINE origin origin_of(const hooks *h, const item *it, spot p)
 {
     origin o;
     o.column = it->index * COLUMN_LANES + p.lane;
     num by_column = it->line[p.lane * COLUMN_LINE_SIZE], by_position = it->table[p.position];
-    u32 part = JOB_FRACTION(h->job, 2 * o.column);
-    o.fraction = part + JOB_FRACTION(h->job, 2 * WIDTH * p.position);
-    o.weight = rescale(by_column.x * by_position.x, o.fraction < part, -1);
-    o.unweight = rescale(by_column.y * by_position.y, o.fraction < part, 1);
+    u32 sum = JOB_FRACTION(h->job, 2 * o.column) + JOB_FRACTION(h->job, 2 * WIDTH * p.position);
+    o.fraction = sum & JOB_FRACTION_MASK;
+    o.weight = rescale(by_column.x * by_position.x, (i32)sum >> 31);
+    o.unweight = rescale(by_column.y * by_position.y, sum >> 31);
     return o;
 }
 
-/* Here and below, `which` counts the words of a butterfly. */
-INLINE bool wraps(const hooks *h, origin o, int which)
+/* The bits of the word with that fraction, which then moves on to the next word's. */
+INLINE u32 take_word(const hooks *h, u32 *fraction)
 {
-    return o.fraction > ~h->job->fraction[which];
-}
-
-INLINE u32 word_bits(const hooks *h, origin o, int which)
-{
-    return h->job->small_bits + (o.fraction + h->job->fraction[which] < h->job->big_below);
-}
-
-INLINE double weigh(const hooks *h, origin o, int which, i32 word)
-{
-    return word * (rescale(o.weight, wraps(h, o, which), -1) * h->job->weight[which]);
+    *fraction = (*fraction & JOB_FRACTION_MASK) - h->job->extra_bits;
+    return h->job->small_bits + (*fraction >> 31);
 }
 
 /* Adding this leaves the nearest integer in the low bits of a double. */
 #define ROUNDER 6755399441055744.0
 
-INLINE i64 unweigh(hooks *h, origin o, int which, double x)
+INLINE i64 round_product(hooks *h, double x, double unweight)
 {
-    double unweight = rescale(o.unweight, wraps(h, o, which), 1) * h->job->unweight[which];
     double rounded = fma(x, unweight, ROUNDER);
     if (h->watches)
         h->worst = fmax(h->worst, fabs((float)fma(x, unweight, ROUNDER - rounded)));
-    return double_bits(rounded) - double_bits(ROUNDER);
+    return double_bits(double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
 }
 
 /* Leaves the balanced digit of x in *word, and returns the rest. */
@@ -112,8 +103,12 @@ INLINE void round_points(hooks *h, origin o, spot p, const num *v, held *points)
 {
     float worst = h->worst;
     EACH (j, WORDS_RADIX) {
-        carry inner = split(unweigh(h, o, 2 * j, v[j].x), word_bits(h, o, 2 * j), &points[j].word[0]);
-        points[j].out = split(unweigh(h, o, 2 * j + 1, v[j].y) + inner, word_bits(h, o, 2 * j + 1), &points[j].word[1]);
+        u32 fraction = o.fraction + h->job->fraction[j];
+        double unweight = rescale(o.unweight * h->job->unweight[j], fraction >> 31);
+        u32 bits = take_word(h, &fraction);
+        carry inner = split(round_product(h, v[j].x, unweight), bits, &points[j].word[0]);
+        unweight = rescale(unweight * h->job->next_unweight, -bits);
+        points[j].out = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction), &points[j].word[1]);
     }
     h->worst = p.exists ? h->worst : worst;
     if (h->subtracts && o.column == h->column && p.position == h->position)
@@ -124,11 +119,13 @@ INLINE void round_points(hooks *h, origin o, spot p, const num *v, held *points)
 /* Adds the carry from the point before. */
 INLINE num weigh_point(const hooks *h, origin o, int j, i32 low, i32 high, carry in)
 {
-    u32 bits = word_bits(h, o, 2 * j);
+    u32 fraction = o.fraction + h->job->fraction[j];
+    double weight = rescale(o.weight * h->job->weight[j], (i32)fraction >> 31);
+    u32 bits = take_word(h, &fraction);
     carry sum = low + in;
     low = sign_extend((i32)sum, bits);
     high += (i32)((sum - low) >> bits);
-    return num_make(weigh(h, o, 2 * j, low), weigh(h, o, 2 * j + 1, high));
+    return num_make(low * weight, high * rescale(weight * h->job->next_weight, bits));
 }
 
 INLINE void hook_store(hooks *h, const item *it, spot p, const num *v)
@@ -236,6 +233,7 @@ INLINE void hook_receive(hooks *h, const item *it, spot p, bool receives, const 
             in[0] = top;
         }
     }
+    warp_rejoin();
     EACH (j, WORDS_RADIX)
         v[j] = weigh_point(h, o, j, points[j].word[0], points[j].word[1], in[j]);
 }

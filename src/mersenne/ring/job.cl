@@ -10,11 +10,13 @@
 #define JOB_NO_SHIFT 0xFFFFFFFFU
 
 typedef struct {
-    /* For the 2 x 16 words of a butterfly, relative to its first. */
-    double weight[32], unweight[32];
-    u32 fraction[32];
+    /* For the first words of a butterfly's points, relative to the first of all. */
+    double weight[16], unweight[16];
+    u32 fraction[16];
+    /* From a word's weight to the next one's: 2^(-p / N), which the word's bits then make up. */
+    double next_weight, next_unweight;
     u64 fraction_step; /* of word 1, times 2^64, rounded up */
-    u32 big_below;     /* a word whose fraction is less has one more bit */
+    u32 extra_bits;    /* the fraction of p / N; a word whose own is less has one more bit */
     u32 small_bits;
     u32 exponent;
     u32 middle; /* JOB_SQUARE, JOB_PREPARE or JOB_MULTIPLY */
@@ -22,6 +24,7 @@ typedef struct {
     u32 shift;  /* of the Lucas-Lehmer value before this launch, or JOB_NO_SHIFT */
 } ring_job;
 
-/* A word's fraction times 2^32, too large by up to 1. Sums of three wrap exactly when the true
- * fractions pass 1, as those are multiples of 1 / N and N is far below 2^30. */
-#define JOB_FRACTION(job, word) ((u32)((u64)(word) * (job)->fraction_step >> 32) + 1)
+/* Fractions count in units of 2^-31, and a word's is too large by up to one. A few of them still
+ * add and compare exactly, as the true ones are multiples of 1 / N and N is at most 2^28. */
+#define JOB_FRACTION(job, word) ((u32)((u64)(word) * (job)->fraction_step >> 33) + 1)
+#define JOB_FRACTION_MASK 0x7FFFFFFFU

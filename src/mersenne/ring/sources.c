@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #define PASS_FILES                                                                          \
-    "gpu/resident.cl", "gpu/bulk_copy.cl", "transform/fp64.cl", "transform/dft.cl",         \
+    "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "transform/fp64.cl", "transform/dft.cl",         \
         "transform/stage.cl", "mersenne/ring/job.cl", "mersenne/ring/value.cl",             \
         "mersenne/ring/carry.cl", "transform/passes.cl"
 
 static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
 static const char *const resident_files[] = {PASS_FILES, "transform/pipeline.cl", "mersenne/ring/kernels.cl", NULL};
-static const char *const convert_files[] = {"gpu/resident.cl", "mersenne/ring/value.cl", "mersenne/ring/convert.cl", NULL};
+static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl", "mersenne/ring/convert.cl", NULL};
 
 static bool is_resident(ring_kernel kernel)
 {

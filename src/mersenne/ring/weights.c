@@ -71,19 +71,22 @@ ring_job weights_job(uint32_t exponent, const fft_layout *layout)
     uint32_t words = 2 * layout->points;
     uint32_t radix = layout->shape.radices[FFT_COLUMNS][0];
     uint32_t extra_bits = exponent % words;
+    long double extra = (long double)extra_bits / words;
     ring_job job = {
         .fraction_step = fixed_point((words - extra_bits) % words, words),
-        .big_below = (uint32_t)(((uint64_t)extra_bits << 32) / words),
+        .next_weight = ldexp((double)exp2l(-extra), -(int)(exponent / words)),
+        .next_unweight = ldexp((double)exp2l(extra), (int)(exponent / words)),
+        .extra_bits = (uint32_t)(((uint64_t)extra_bits << 31) / words),
         .small_bits = exponent / words,
         .exponent = exponent,
         .shift = JOB_NO_SHIFT,
     };
-    for (uint32_t which = 0; which < 2 * radix; which++) {
-        uint32_t word = which / 2 * (words / radix) + which % 2;
+    for (uint32_t j = 0; j < radix; j++) {
+        uint32_t word = j * (words / radix);
         fft_point weight = weight_of(exponent, words, word, 1);
-        job.weight[which] = weight.x;
-        job.unweight[which] = weight.y;
-        job.fraction[which] = JOB_FRACTION(&job, word);
+        job.weight[j] = weight.x;
+        job.unweight[j] = weight.y;
+        job.fraction[j] = JOB_FRACTION(&job, word);
     }
     return job;
 }

@@ -1,0 +1,49 @@
+/* Small steps that some chips or compilers do better than C can say, each with a plain version. */
+
+/* A loop that is never unrolled. */
+#define LOOP(header) _Pragma("unroll 1") for (header)
+
+#ifdef __CUDACC__
+
+#define HAS_LANES 1 /* the threads of a warp can swap registers */
+/* The x of the thread before. A whole warp calls this and the next two. */
+#define lane_before(x) __shfl_up_sync(~0U, x, 1)
+/* x, which the warp shares. Saying so lets the compiler hold it once. */
+#define same_in_warp(x) __shfl_sync(~0U, x, 0)
+/* Threads that left a waiting loop at different times would otherwise go on apart, in turns. */
+#define warp_rejoin() __syncwarp()
+#define double_high(x) __double2hiint(x)
+#define double_low(x) __double2loint(x)
+#define double_from_halves(high, low) __hiloint2double(high, low)
+
+#else
+
+#define HAS_LANES 0
+#define same_in_warp(x) (x)
+#define warp_rejoin()
+#define double_high(d) (as_int2(d).y)
+#define double_low(d) (as_int2(d).x)
+#define double_from_halves(high, low) as_double((int2)(low, high))
+
+#endif
+
+/* The low `bits` bits of x as a signed number, for 0 < bits < 32. */
+INLINE i32 sign_extend(i32 x, u32 bits)
+{
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
+    asm("szext.wrap.s32 %0, %0, %1;" : "+r"(x) : "r"(bits));
+    return x;
+#else
+    return (i32)((u32)x << (32 - bits)) >> (32 - bits);
+#endif
+}
+
+/* x, as if it were new. What follows from it is then worked out where it is used, and not kept in
+ * registers from an earlier use. */
+INLINE u32 afresh(u32 x)
+{
+#ifdef __CUDACC__
+    asm volatile("" : "+r"(x));
+#endif
+    return x;
+}
