@@ -35,36 +35,54 @@ INLINE void signal_init(landing_signal *signal)
 
 INLINE void signal_expect(landing_signal *signal, u32 bytes)
 {
-    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(signal)), "r"(bytes) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(signal)),
+                 "r"(bytes)
+                 : "memory");
 }
 
 INLINE void signal_wait(landing_signal *signal, u32 parity)
 {
-    asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1; @!done bra again; }" ::"r"(shared_address(signal)), "r"(parity) : "memory");
+    asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1; "
+                 "@!done bra again; }" ::"r"(shared_address(signal)),
+                 "r"(parity)
+                 : "memory");
 }
 
 /* Asks the cache to hold `fraction` of the addresses and to let the others go first. */
 INLINE u64 cache_policy(float fraction)
 {
     u64 policy;
-    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
+    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;"
+        : "=l"(policy)
+        : "f"(fraction));
     return policy;
 }
 
 INLINE void bulk_load(void *to, const void *from, u32 bytes, landing_signal *signal)
 {
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(signal)) : "memory");
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
+            "r"(shared_address(to)),
+        "l"(from), "r"(bytes), "r"(shared_address(signal))
+        : "memory");
 }
 
 /* Boxes lie at multiples of 128 bytes in shared memory. */
-INLINE void box_load(void *to, const tile_map *map, u32 x, u32 y, u32 z, landing_signal *signal, u64 policy)
+INLINE void box_load(void *to, const tile_map *map, u32 x, u32 y, u32 z, landing_signal *signal,
+                     u64 policy)
 {
-    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared_address(to)), "l"(map), "r"(x), "r"(y), "r"(z), "r"(shared_address(signal)), "l"(policy) : "memory");
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::"
+                 "cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared_address(to)),
+                 "l"(map), "r"(x), "r"(y), "r"(z), "r"(shared_address(signal)), "l"(policy)
+                 : "memory");
 }
 
 INLINE void box_store(const void *from, const tile_map *map, u32 x, u32 y, u32 z, u64 policy)
 {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2, %3, %4}], [%0], %5; cp.async.bulk.commit_group;" ::"r"(shared_address(from)), "l"(map), "r"(x), "r"(y), "r"(z), "l"(policy) : "memory");
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2, "
+                 "%3, %4}], [%0], %5; cp.async.bulk.commit_group;" ::"r"(shared_address(from)),
+                 "l"(map), "r"(x), "r"(y), "r"(z), "l"(policy)
+                 : "memory");
 }
 
 /* Waits until this thread's stores have left shared memory. */

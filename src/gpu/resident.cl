@@ -70,7 +70,8 @@ typedef struct __attribute__((aligned(16))) {
 INLINE void parcel_post(GLOBAL parcel *to, parcel p)
 {
 #ifdef __CUDACC__
-    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(p.part[0]), "l"(p.part[1]));
+    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(p.part[0]),
+                 "l"(p.part[1]));
 #else
     *to = p;
 #endif
@@ -80,10 +81,11 @@ INLINE parcel parcel_peek(GLOBAL const parcel *from)
 {
 #ifdef __CUDACC__
     parcel p;
-    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(p.part[0]), "=l"(p.part[1]) : "l"(from));
+    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(p.part[0]), "=l"(p.part[1])
+                 : "l"(from));
     return p;
 #else
     return *from;
 #endif
 }
-

@@ -25,9 +25,9 @@ typedef struct variant {
 
 static const variant variants[] = {
     {16, 128, 2, true},  {16, 128, 4, true},  {16, 128, 1, true},  {16, 128, 8, true},
-    {8, 80, 2, true},    {8, 80, 4, true},    {8, 80, 1, true},
-    {16, 128, 2, false}, {16, 128, 4, false}, {16, 128, 1, false}, {16, 128, 8, false},
-    {8, 80, 2, false},   {8, 80, 4, false},   {8, 80, 1, false},
+    {8, 80, 2, true},    {8, 80, 4, true},    {8, 80, 1, true},    {16, 128, 2, false},
+    {16, 128, 4, false}, {16, 128, 1, false}, {16, 128, 8, false}, {8, 80, 2, false},
+    {8, 80, 4, false},   {8, 80, 1, false},
 };
 
 static const uint32_t outers[][FFT_MAX_STAGES] = {
@@ -101,7 +101,7 @@ static void factor_lengths(factoring *best, int axis, const variant *v)
 
 static uint32_t threads_needed(const fft_shape *shape, const variant *v)
 {
-    uint32_t most = 0;
+    uint32_t most = 1;
     for (int axis = 0; axis < 2; axis++) {
         const uint32_t *radices = shape->radices[axis];
         uint32_t stages = 2U + (radices[2] > 1) + (radices[3] > 1);
@@ -113,7 +113,7 @@ static uint32_t threads_needed(const fft_shape *shape, const variant *v)
             most = threads > most ? threads : most;
         }
     }
-    return (most + WARP - 1) / WARP * WARP;
+    return (most - 1) / WARP * WARP + WARP;
 }
 
 static void keep_if_fast(search *s, const fft_layout *layout)
@@ -139,11 +139,13 @@ static void try_shape(search *s, fft_shape shape, const variant *v)
         return;
     uint32_t edge = fft_product(shape.radices[FFT_COLUMNS], layout.axes[FFT_COLUMNS].stages - 1);
     shape.tile_rows = shape.lanes <= 2 && edge % 2 == 0 ? 2 : 1;
-    uint32_t items = layout.axes[layout.axes[FFT_ROWS].items < layout.axes[FFT_COLUMNS].items].items;
+    uint32_t items =
+        layout.axes[layout.axes[FFT_ROWS].items < layout.axes[FFT_COLUMNS].items].items;
     uint32_t turns = (items + caps->units - 1) / caps->units;
     uint32_t at_once = smaller(turns, THREAD_REGISTERS / v->registers / shape.threads);
     if (!v->staged) {
-        shape.blocks = caps->is_cpu ? 1 : smaller(at_once, caps->shared_per_unit / layout.plain_shared);
+        shape.blocks =
+            caps->is_cpu ? 1 : smaller(at_once, caps->shared_per_unit / layout.plain_shared);
         if (!fft_lay_out(&shape, caps, &layout))
             keep_if_fast(s, &layout);
         return;
@@ -161,8 +163,14 @@ static void try_shape(search *s, fft_shape shape, const variant *v)
 static void try_lengths(search *s, const variant *v, const uint32_t *outer)
 {
     uint32_t parts = fft_product(outer, FFT_MAX_OUTER);
-    uint32_t item_limit = smaller(s->caps->shared_per_block / FFT_POINT_BYTES, s->caps->max_threads * v->thread_points);
-    fft_shape shape = {.lanes = v->lanes, .tile_rows = 1, .blocks = 1, .resident = s->caps->resident, .groups = 1, .cache_keep = 16};
+    uint32_t item_limit = smaller(s->caps->shared_per_block / FFT_POINT_BYTES,
+                                  s->caps->max_threads * v->thread_points);
+    fft_shape shape = {.lanes = v->lanes,
+                       .tile_rows = 1,
+                       .blocks = 1,
+                       .resident = s->caps->resident,
+                       .groups = 1,
+                       .cache_keep = 16};
     memcpy(shape.outer, outer, sizeof shape.outer);
     for (uint32_t column = 4; column <= smaller(MAX_LENGTH, item_limit / v->lanes); column += 2) {
         if (s->best[FFT_COLUMNS][column].cost == 0)
@@ -170,9 +178,11 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
         uint32_t most = smaller(s->most / parts / column, smaller(MAX_LENGTH, item_limit / 2));
         for (uint32_t row = (s->least - 1) / parts / column + 1; row <= most; row++) {
             /* One size of block serves both passes, so their items must be alike. */
-            if (s->best[FFT_ROWS][row].cost == 0 || 2 * row > 3 * column * v->lanes || column * v->lanes > 6 * row)
+            if (s->best[FFT_ROWS][row].cost == 0 || 2 * row > 3 * column * v->lanes ||
+                column * v->lanes > 6 * row)
                 continue;
-            memcpy(shape.radices[FFT_COLUMNS], s->best[FFT_COLUMNS][column].radices, sizeof shape.outer);
+            memcpy(shape.radices[FFT_COLUMNS], s->best[FFT_COLUMNS][column].radices,
+                   sizeof shape.outer);
             memcpy(shape.radices[FFT_ROWS], s->best[FFT_ROWS][row].radices, sizeof shape.outer);
             try_shape(s, shape, v);
         }

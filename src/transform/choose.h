@@ -12,6 +12,7 @@ typedef struct fft_candidate {
 
 /* Fills `best` with up to `capacity` shapes of at least so many points, fastest first, and returns
  * how many. */
-size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best, size_t capacity);
+size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best,
+                  size_t capacity);
 
 #endif

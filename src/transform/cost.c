@@ -4,7 +4,8 @@
 
 double fft_radix_instructions(uint32_t radix)
 {
-    static const double by_radix[FFT_MAX_RADIX + 1] = {0, 0, 3, 6, 6, 8.8, 9.7, 11.1, 9.5, 13.8, 13.4, 15.5, 13.3, 17.5, 15.9, 16.9, 12.9};
+    static const double by_radix[FFT_MAX_RADIX + 1] = {
+        0, 0, 3, 6, 6, 8.8, 9.7, 11.1, 9.5, 13.8, 13.4, 15.5, 13.3, 17.5, 15.9, 16.9, 12.9};
     return by_radix[radix];
 }
 
@@ -29,12 +30,15 @@ static double pass_cost(const fft_layout *l, int axis, const gpu_caps *caps)
     double waves = ceil(turns / (shape->groups * shape->blocks));
     double bytes = 2.0 * l->points * FFT_POINT_BYTES;
     double memory = bytes / 3e12 * (1 + 0.5 / shape->lanes) * (shape->buffers ? 1 : 1.3);
-    double compute = turns * work * 0.6 + waves * (latency + (shape->buffers > shape->groups ? 0 : 2.5e-6)) * 0.5;
+    double compute = turns * work * 0.6 +
+                     waves * (latency + (shape->buffers > shape->groups ? 0 : 2.5e-6)) * 0.5;
     return hypot(compute, memory * 0.7) + 2e-6;
 }
 
 double fft_cost(const fft_layout *layout, const gpu_caps *caps)
 {
-    double outer = layout->outer_stages * 2 * (2.0 * layout->points * FFT_POINT_BYTES / 2.5e12 + 3e-6 + layout->points * 13 / caps->fp64_rate);
+    double outer = layout->outer_stages * 2 *
+                   (2.0 * layout->points * FFT_POINT_BYTES / 2.5e12 + 3e-6 +
+                    layout->points * 13 / caps->fp64_rate);
     return pass_cost(layout, FFT_ROWS, caps) + pass_cost(layout, FFT_COLUMNS, caps) + outer;
 }

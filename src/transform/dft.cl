@@ -42,7 +42,9 @@ INLINE twiddle twiddle_make(bool twisted, num power, int order, int m)
     twiddle t;
     t.quarters = 4 * (turn - rest) / order;
     t.is_one = !twisted && rest == 0;
-    t.factor = !twisted ? small_root(order, rest) : rest == 0 ? power : num_mul(power, small_root(order, rest));
+    t.factor = !twisted    ? small_root(order, rest)
+               : rest == 0 ? power
+                           : num_mul(power, small_root(order, rest));
     return t;
 }
 
@@ -95,7 +97,8 @@ INLINE void odd_combine(const num *x, int q, int direction, num *out, int stride
 }
 
 /* The b-th transform of prime length in a level. */
-INLINE void prime_dft(const num *v, num *out, int radix, int done, int b, int direction, bool twisted, const num *powers)
+INLINE void prime_dft(const num *v, num *out, int radix, int done, int b, int direction,
+                      bool twisted, const num *powers)
 {
     int q = least_factor(radix / done);
     int span = radix / done / q;

@@ -28,16 +28,20 @@ INLINE void edge_move(const item *it, bool inward, u32 at, int step, num *v, int
 
 INLINE void row_edge(const item *it, bool inward, spot p, num *v)
 {
-    u32 first = it->staged ? (p.position / COLUMN_LANES * 2 + p.lane) * COLUMN_LANES + p.position % COLUMN_LANES
-                           : data_index(it->index / ROW_PARTS, it->index % ROW_PARTS * ROW_LENGTH + p.position, p.lane);
-    edge_move(it, inward, first, after(ROWS, 0) * 2 * (it->staged ? 1 : TILE_ROWS), v, radix_of(ROWS, 0));
+    u32 first = it->staged ? (p.position / COLUMN_LANES * 2 + p.lane) * COLUMN_LANES +
+                                 p.position % COLUMN_LANES
+                           : data_index(it->index / ROW_PARTS,
+                                        it->index % ROW_PARTS * ROW_LENGTH + p.position, p.lane);
+    edge_move(it, inward, first, after(ROWS, 0) * 2 * (it->staged ? 1 : TILE_ROWS), v,
+              radix_of(ROWS, 0));
 }
 
 /* Rows treat their sides alike, so some trade places, which spreads a column over the banks. */
 INLINE u32 column_edge_index(const item *it, u32 row, u32 side, u32 lane)
 {
     u32 slot = side ^ (row % (u32)before(COLUMNS, last_stage(COLUMNS)) * COLUMN_LANES / 4 & 1);
-    return it->staged ? (row * 2 + slot) * COLUMN_LANES + lane : data_index(row, it->index * COLUMN_LANES + lane, slot);
+    return it->staged ? (row * 2 + slot) * COLUMN_LANES + lane
+                      : data_index(row, it->index * COLUMN_LANES + lane, slot);
 }
 
 INLINE void conjugate_each(num *v, int count)
@@ -60,7 +64,8 @@ INLINE void column_edge(const item *it, bool inward, spot p, num *v)
     if (!inward)
         conjugate_each(v + n, n);
     edge_move(it, inward, column_edge_index(it, p.frequency, 0, p.lane), step, v, n);
-    edge_move(it, inward, column_edge_index(it, COLUMN_LENGTH / 2 - p.frequency, 1, p.lane), -step, v + n, n);
+    edge_move(it, inward, column_edge_index(it, COLUMN_LENGTH / 2 - p.frequency, 1, p.lane), -step,
+              v + n, n);
     if (inward)
         conjugate_each(v + n, n);
 }
@@ -121,7 +126,8 @@ INLINE void pass_leave(const item *it, int axis, bool stores)
         stage_read(it, axis, s, v);
         stage_transform(it, axis, s, -way_in(axis), v);
         reorder_barrier(it);
-        EACH_SPOT(it, axis, s, if (p.exists && (stores || it->staged)) edge(it, axis, false, p, points))
+        EACH_SPOT(it, axis, s,
+                  if (p.exists && (stores || it->staged)) edge(it, axis, false, p, points))
     } else {
         reorder_barrier(it);
     }
@@ -219,7 +225,8 @@ INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int d
         u32 side = b % 2, position = b / 2 % gap, line = b / 2 / gap;
         u32 at = data_index(line / blocks, line % blocks * gap * radix + position, side);
         u32 choices = direction == FORWARD ? ROW_COUNT * blocks : gap;
-        GLOBAL const num *table = tables + outer_offsets[direction == INVERSE][s] + (direction == FORWARD ? line : position);
+        GLOBAL const num *table = tables + outer_offsets[direction == INVERSE][s] +
+                                  (direction == FORWARD ? line : position);
         num v[MAX_RADIX], powers[MAX_POWERS];
         edge_move(&it, true, at, gap * 2 * TILE_ROWS, v, radix);
         EACH (i, power_count(radix))
@@ -230,7 +237,8 @@ INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int d
 }
 
 /* An item that one whole block reads from global memory and writes back. */
-INLINE item plain_item(int axis, u32 index, GLOBAL num *data, GLOBAL const num *tables, SHARED num *work)
+INLINE item plain_item(int axis, u32 index, GLOBAL num *data, GLOBAL const num *tables,
+                       SHARED num *work)
 {
     item it;
     it.index = index;

@@ -53,7 +53,8 @@ INLINE num *buffer_of_turn(const pipeline *line, u32 turn)
 
 INLINE landing_signal *signal_of_turn(const pipeline *line, u32 turn)
 {
-    return (landing_signal *)(line->shared + SHARED_TABLE_AT + SHARED_TABLE_SIZE) + (line->turns + turn) % SIGNALS;
+    return (landing_signal *)(line->shared + SHARED_TABLE_AT + SHARED_TABLE_SIZE) +
+           (line->turns + turn) % SIGNALS;
 }
 
 /* The maps see `data` as tiles, by column item and by tile row, in units of 8 bytes. */
@@ -64,8 +65,11 @@ INLINE void move_item(const pipeline *line, int axis, u32 turn, bool inward)
     EACH (box, AXIS(axis, BOXES)) {
         num *buffer = buffer_of_turn(line, turn) + box * AXIS(axis, BOX_SIZE);
         u32 x = axis == ROWS ? row % TILE_ROWS * 2 * COLUMN_LANES * (sizeof(num) / 8) : 0;
-        u32 y = axis == ROWS ? index % ROW_PARTS * (ROW_LENGTH / COLUMN_LANES) + box * (ROW_BOX_SIZE / 2 / COLUMN_LANES) : index;
-        u32 z = axis == ROWS ? row / TILE_ROWS : box * (COLUMN_BOX_SIZE / 2 / COLUMN_LANES / TILE_ROWS);
+        u32 y = axis == ROWS ? index % ROW_PARTS * (ROW_LENGTH / COLUMN_LANES) +
+                                   box * (ROW_BOX_SIZE / 2 / COLUMN_LANES)
+                             : index;
+        u32 z =
+            axis == ROWS ? row / TILE_ROWS : box * (COLUMN_BOX_SIZE / 2 / COLUMN_LANES / TILE_ROWS);
         if (inward)
             box_load(buffer, line->maps[axis], x, y, z, signal_of_turn(line, turn), policy);
         else
@@ -78,7 +82,9 @@ INLINE void request(const pipeline *line, int axis, u32 turn)
     u32 line_size = AXIS(axis, ITEM_LINE_SIZE);
     landing_signal *signal = signal_of_turn(line, turn);
     signal_expect(signal, (AXIS(axis, BOXES) * AXIS(axis, BOX_SIZE) + line_size) * sizeof(num));
-    bulk_load(buffer_of_turn(line, turn) + BUFFER_LINE_AT, line->tables + AXIS(axis, LINES_AT) + item_of_turn(axis, turn) * line_size, line_size * sizeof(num), signal);
+    bulk_load(buffer_of_turn(line, turn) + BUFFER_LINE_AT,
+              line->tables + AXIS(axis, LINES_AT) + item_of_turn(axis, turn) * line_size,
+              line_size * sizeof(num), signal);
     move_item(line, axis, turn, true);
 }
 
@@ -169,7 +175,8 @@ INLINE void pipeline_pass(pipeline *line, int axis, hooks *h)
 {
     u32 turns = turn_count(axis);
     pass_begin(line, axis, turns);
-    LOOP (u32 turn = GROUPS > 1 ? same_in_warp(thread_id() / GROUP_THREADS) : 0; turn < turns; turn += GROUPS) {
+    LOOP (u32 turn = GROUPS > 1 ? same_in_warp(thread_id() / GROUP_THREADS) : 0; turn < turns;
+          turn += GROUPS) {
         item it = turn_begin(line, axis, turn);
         bool is_repeated = has_lead_in(axis) && it.index == COLUMN_ITEMS - 1;
         bool is_lead_in = is_repeated && turn == 0;

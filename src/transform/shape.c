@@ -94,9 +94,11 @@ static const char *measure_matrix(fft_layout *l)
     uint32_t edge_radix = shape->radices[FFT_COLUMNS][columns->stages - 1];
     if (edge_radix % 2)
         return "the columns' last radix must be even";
-    if (shape->lanes < 1 || BANK_POINTS % shape->lanes || rows->length / shape->radices[FFT_ROWS][0] % shape->lanes)
+    if (shape->lanes < 1 || BANK_POINTS % shape->lanes ||
+        rows->length / shape->radices[FFT_ROWS][0] % shape->lanes)
         return "lanes must be 1, 2, 4 or 8, and divide the product of the rows' later radices";
-    if (shape->tile_rows < 1 || BANK_POINTS % shape->tile_rows || columns->length / edge_radix % shape->tile_rows)
+    if (shape->tile_rows < 1 || BANK_POINTS % shape->tile_rows ||
+        columns->length / edge_radix % shape->tile_rows)
         return "tile must be 1, 2, 4 or 8, and divide the product of the columns' earlier radices";
     rows->lanes = 2;
     rows->items = l->rows * l->row_parts;
@@ -136,7 +138,8 @@ static void place_tables(fft_layout *l)
     place_axis_tables(l, FFT_COLUMNS);
     for (uint32_t s = 0; s < l->outer_stages; s++) {
         const uint32_t *outer = l->shape.outer;
-        uint32_t choices[2] = {l->rows * fft_product(outer, s), l->width / fft_product(outer, s + 1)};
+        uint32_t choices[2] = {l->rows * fft_product(outer, s),
+                               l->width / fft_product(outer, s + 1)};
         for (int inverse = 0; inverse < 2; inverse++) {
             l->outer_offsets[inverse][s] = l->tables_size;
             l->tables_size += power_count(outer[s]) * choices[inverse];
@@ -211,7 +214,8 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
     uint32_t signals = shape->buffers * shape->groups * (uint32_t)sizeof(uint64_t);
     l->resident_shared = shape->buffers * l->buffer_size * FFT_POINT_BYTES + signals;
     uint32_t room = caps->shared_per_block / shape->blocks;
-    if (shape->groups * shape->threads > 32 && l->resident_shared + table * FFT_POINT_BYTES <= room) {
+    if (shape->groups * shape->threads > 32 &&
+        l->resident_shared + table * FFT_POINT_BYTES <= room) {
         l->shared_table_size = table;
         l->resident_shared += table * FFT_POINT_BYTES;
     }
@@ -247,7 +251,8 @@ gpu_tiles fft_tiles(const fft_layout *layout, int axis, const gpu_buffer *data)
     uint32_t steps = layout->axes[axis].box_size / step;
     return (gpu_tiles){
         .buffer = data,
-        .size = {(uint64_t)box_step(layout, FFT_COLUMNS) * elements, layout->axes[FFT_COLUMNS].items, divide_up(layout->rows, layout->shape.tile_rows)},
+        .size = {(uint64_t)box_step(layout, FFT_COLUMNS) * elements,
+                 layout->axes[FFT_COLUMNS].items, divide_up(layout->rows, layout->shape.tile_rows)},
         .box = {step * elements, axis == FFT_ROWS ? steps : 1, axis == FFT_ROWS ? 1 : steps},
     };
 }
@@ -258,7 +263,8 @@ static void define(text *out, const char *prefix, const char *name, uint32_t val
 }
 
 /* `lists` runs of `count` numbers, each in braces if there are several. */
-static void define_lists(text *out, const char *prefix, const char *name, const uint32_t *const *lists, uint32_t count)
+static void define_lists(text *out, const char *prefix, const char *name,
+                         const uint32_t *const *lists, uint32_t count)
 {
     text_printf(out, "#define %s%s", prefix, name);
     bool nested = lists[1] != NULL;
@@ -288,8 +294,11 @@ static void define_axis(const fft_layout *l, int axis, bool resident, text *out)
     define(out, prefix, "LINES_AT", a->lines_at);
     define(out, prefix, "LINE_SIZE", a->line_size);
     define(out, prefix, "ITEM_LINE_SIZE", item_line_size(l, axis));
-    define_lists(out, prefix, "TABLE_OFFSETS", (const uint32_t *[]){a->table_offsets[0], a->table_offsets[1], NULL}, FFT_MAX_STAGES);
-    define_lists(out, prefix, "LINE_OFFSETS", (const uint32_t *[]){a->line_offsets, NULL}, FFT_MAX_STAGES);
+    define_lists(out, prefix, "TABLE_OFFSETS",
+                 (const uint32_t *[]){a->table_offsets[0], a->table_offsets[1], NULL},
+                 FFT_MAX_STAGES);
+    define_lists(out, prefix, "LINE_OFFSETS", (const uint32_t *[]){a->line_offsets, NULL},
+                 FFT_MAX_STAGES);
     if (resident) {
         define(out, prefix, "BOXES", a->boxes);
         define(out, prefix, "BOX_SIZE", a->box_size);
@@ -308,7 +317,9 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
     define(out, "", "THREAD_POINTS", layout->thread_points);
     define(out, "", "OUTER_RADIX_0", shape->outer[0]);
     define(out, "", "OUTER_RADIX_1", shape->outer[1]);
-    define_lists(out, "", "OUTER_TABLE_OFFSETS", (const uint32_t *[]){layout->outer_offsets[0], layout->outer_offsets[1], NULL}, FFT_MAX_OUTER);
+    define_lists(out, "", "OUTER_TABLE_OFFSETS",
+                 (const uint32_t *[]){layout->outer_offsets[0], layout->outer_offsets[1], NULL},
+                 FFT_MAX_OUTER);
     define(out, "", "GROUPS", resident ? shape->groups : 1);
     if (resident) {
         define(out, "", "STAGED", shape->buffers > 0);

@@ -50,7 +50,8 @@ static const char *parse_field(const char *string, const field *f, fft_shape *sh
     string += length;
     uint32_t numbers[FFT_MAX_STAGES] = {1, 1, 1, 1};
     uint32_t count = 0;
-    while (count < f->count && string[0] == (count ? 'x' : '=') && string[1] >= '0' && string[1] <= '9') {
+    while (count < f->count && string[0] == (count ? 'x' : '=') && string[1] >= '0' &&
+           string[1] <= '9') {
         char *end = NULL;
         unsigned long number = strtoul(string + 1, &end, 10);
         if (number > MAX_NUMBER)
@@ -71,7 +72,9 @@ bool fft_shape_parse(const char *string, fft_shape *shape, tyto_error *err)
         for (const field *f = fields; f < fields + FIELD_COUNT && !rest; f++)
             rest = parse_field(string, f, shape);
         if (!rest)
-            return fail(err, TYTO_BAD_INPUT, "cannot read the plan from \"%s\" on; `tyto bench --json` shows the form", string);
+            return fail(err, TYTO_BAD_INPUT,
+                        "cannot read the plan from \"%s\" on; `tyto bench --json` shows the form",
+                        string);
         string = rest;
     }
     return true;

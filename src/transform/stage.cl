@@ -44,7 +44,8 @@ INLINE int last_stage(int axis)
 /* The product of the radices before stage s, and of those after it. */
 INLINE int before(int axis, int s)
 {
-    return (s > 0 ? radix_of(axis, 0) : 1) * (s > 1 ? radix_of(axis, 1) : 1) * (s > 2 ? radix_of(axis, 2) : 1);
+    return (s > 0 ? radix_of(axis, 0) : 1) * (s > 1 ? radix_of(axis, 1) : 1) *
+           (s > 2 ? radix_of(axis, 2) : 1);
 }
 
 INLINE int after(int axis, int s)
@@ -98,7 +99,8 @@ INLINE spot locate(const item *it, int axis, int s, int round)
     u32 lanes = AXIS(axis, LANES) / sides(axis, s);
     u32 b = it->thread + round * busy_threads(axis, s);
     spot p;
-    p.exists = (round + 1) * busy_threads(axis, s) <= butterflies(axis, s) || b < (u32)butterflies(axis, s);
+    p.exists = (round + 1) * busy_threads(axis, s) <= butterflies(axis, s) ||
+               b < (u32)butterflies(axis, s);
     p.exists = p.exists && (HAS_LANES || is_busy(it, axis, s));
     p.index = p.exists ? b : 0;
     p.lane = p.index % lanes;
@@ -135,8 +137,10 @@ INLINE bool twist(const item *it, int axis, int s, int direction, spot p, num *p
 {
     int choices = direction == FORWARD ? before(axis, s) : after(axis, s);
     bool by_line = (axis == ROWS) == (direction == FORWARD);
-    GLOBAL const num *table = it->table + table_offsets[axis][direction == INVERSE][s] + (direction == FORWARD ? p.frequency : p.position);
-    GLOBAL const num *line = it->line + line_offsets[axis][s] + (axis == COLUMNS ? p.lane * COLUMN_LINE_SIZE : 0);
+    GLOBAL const num *table = it->table + table_offsets[axis][direction == INVERSE][s] +
+                              (direction == FORWARD ? p.frequency : p.position);
+    GLOBAL const num *line =
+        it->line + line_offsets[axis][s] + (axis == COLUMNS ? p.lane * COLUMN_LINE_SIZE : 0);
     EACH (i, power_count(radix_of(axis, s))) {
         if (choices == 1)
             powers[i] = by_line ? line[i] : num_make(1, 0);
@@ -162,15 +166,11 @@ INLINE void stage_dft(const item *it, int axis, int s, int direction, spot p, nu
         statement;                                   \
     }
 
-INLINE void stage_read(const item *it, int axis, int s, num *v)
-{
-    EACH_SPOT(it, axis, s, work_read(it, axis, s, p.at, points))
-}
+INLINE void stage_read(const item *it, int axis, int s,
+                       num *v){EACH_SPOT(it, axis, s, work_read(it, axis, s, p.at, points))}
 
-INLINE void stage_transform(const item *it, int axis, int s, int direction, num *v)
-{
-    EACH_SPOT(it, axis, s, stage_dft(it, axis, s, direction, p, points))
-}
+INLINE void stage_transform(const item *it, int axis, int s, int direction, num *v){
+    EACH_SPOT(it, axis, s, stage_dft(it, axis, s, direction, p, points))}
 
 INLINE void stage_write(const item *it, int axis, int s, num *v)
 {

@@ -32,12 +32,14 @@ static void fill_powers(fft_point *out, size_t step, uint32_t radix, uint64_t or
 }
 
 /* The twists of stage s that stay within a run of stages. */
-static void fill_table(fft_point *out, const uint32_t *radices, uint32_t s, uint32_t length, bool inverse)
+static void fill_table(fft_point *out, const uint32_t *radices, uint32_t s, uint32_t length,
+                       bool inverse)
 {
     uint32_t before = fft_product(radices, s);
     uint32_t choices = inverse ? length / before / radices[s] : before;
     for (uint32_t i = 0; i < choices && choices > 1; i++)
-        fill_powers(out + i, choices, radices[s], (uint64_t)choices * radices[s], inverse ? -(int64_t)i : i);
+        fill_powers(out + i, choices, radices[s], (uint64_t)choices * radices[s],
+                    inverse ? -(int64_t)i : i);
 }
 
 /* The frequency so far of one of the `parts` that the first outer stages cut each row into. */
@@ -56,7 +58,9 @@ static void fill_row_lines(const fft_layout *l, fft_point *tables)
     for (uint32_t item = 0; item < a->items; item++) {
         fft_point *line = tables + a->lines_at + (size_t)item * a->line_size;
         for (uint32_t s = 0; s < a->stages; s++)
-            fill_powers(line + a->line_offsets[s], 1, radices[s], (uint64_t)(l->points / a->length) * fft_product(radices, s + 1), part_frequency(l, item, l->row_parts));
+            fill_powers(line + a->line_offsets[s], 1, radices[s],
+                        (uint64_t)(l->points / a->length) * fft_product(radices, s + 1),
+                        part_frequency(l, item, l->row_parts));
     }
 }
 
@@ -67,7 +71,8 @@ static void fill_column_lines(const fft_layout *l, fft_point *tables)
     for (uint32_t column = 0; column < l->width; column++) {
         fft_point *line = tables + a->lines_at + (size_t)column * a->line_size;
         for (uint32_t s = 0; s < a->stages; s++)
-            fill_powers(line + a->line_offsets[s], 1, radices[s], l->points / fft_product(radices, s), -(int64_t)column);
+            fill_powers(line + a->line_offsets[s], 1, radices[s],
+                        l->points / fft_product(radices, s), -(int64_t)column);
         /* The upper half of the frequencies are negative. That changes only the twist of the first
          * halving, from the power radix / 2 to its inverse. */
         line[a->line_offsets[a->stages - 1]].y *= -1;
@@ -82,7 +87,8 @@ static void fill_outer(const fft_layout *l, fft_point *tables)
         uint32_t lines = l->rows * parts;
         uint64_t order = (uint64_t)l->axes[FFT_COLUMNS].length * parts * outer[s];
         for (uint32_t line = 0; line < lines; line++)
-            fill_powers(tables + l->outer_offsets[0][s] + line, lines, outer[s], order, part_frequency(l, line, parts));
+            fill_powers(tables + l->outer_offsets[0][s] + line, lines, outer[s], order,
+                        part_frequency(l, line, parts));
         fill_table(tables + l->outer_offsets[1][s], outer, s, l->width, true);
     }
 }
@@ -93,7 +99,8 @@ void fft_fill_tables(const fft_layout *layout, fft_point *tables)
         const fft_axis *a = &layout->axes[axis];
         for (uint32_t s = 0; s < a->stages; s++) {
             for (int inverse = 0; inverse < 2; inverse++)
-                fill_table(tables + a->table_at + a->table_offsets[inverse][s], layout->shape.radices[axis], s, a->length, inverse);
+                fill_table(tables + a->table_at + a->table_offsets[inverse][s],
+                           layout->shape.radices[axis], s, a->length, inverse);
         }
     }
     fill_row_lines(layout, tables);

@@ -89,7 +89,8 @@ INLINE i64 round_product(hooks *h, double x, double unweight)
     double rounded = fma(x, unweight, ROUNDER);
     if (h->watches)
         h->worst = fmax(h->worst, fabs((float)fma(x, unweight, ROUNDER - rounded)));
-    return double_bits(double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
+    return double_bits(
+        double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
 }
 
 /* Leaves the balanced digit of x in *word, and returns the rest. */
@@ -108,7 +109,8 @@ INLINE void round_points(hooks *h, origin o, spot p, const num *v, held *points)
         u32 bits = take_word(h, &fraction);
         carry inner = split(round_product(h, v[j].x, unweight), bits, &points[j].word[0]);
         unweight = rescale(unweight * h->job->next_unweight, -bits);
-        points[j].out = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction), &points[j].word[1]);
+        points[j].out = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction),
+                              &points[j].word[1]);
     }
     h->worst = p.exists ? h->worst : worst;
     if (h->subtracts && o.column == h->column && p.position == h->position)
@@ -173,7 +175,9 @@ INLINE void mail_send(GLOBAL parcel *box, const held *points)
     EACH (k, PARCELS) {
         parcel sent = {{0, 0}};
         EACH (i, PER_PARCEL) {
-            carry_code code = max((carry_code)points[(k * PER_PARCEL + i) % WORDS_RADIX].out ^ CODE_SIGN, (carry_code)1);
+            carry_code code =
+                max((carry_code)points[(k * PER_PARCEL + i) % WORDS_RADIX].out ^ CODE_SIGN,
+                    (carry_code)1);
             sent.part[i * CODE_BITS / 64] |= (u64)code << i * CODE_BITS % 64;
         }
         parcel_post(box + k * WORDS_GAP, sent);
@@ -190,7 +194,8 @@ INLINE void mail_receive(GLOBAL parcel *box, carry *in)
         EACH (k, PARCELS) {
             parcel seen = parcel_peek(box + k * WORDS_GAP);
             EACH (i, PER_PARCEL) {
-                codes[k * PER_PARCEL + i] = (carry_code)(seen.part[i * CODE_BITS / 64] >> i * CODE_BITS % 64);
+                codes[k * PER_PARCEL + i] =
+                    (carry_code)(seen.part[i * CODE_BITS / 64] >> i * CODE_BITS % 64);
                 least = min(least, codes[k * PER_PARCEL + i]);
             }
         }
@@ -209,7 +214,8 @@ INLINE void hook_send(hooks *h, const item *it, spot p, bool sends, const num *v
     /* The last column carries into the first, one position on. */
     bool is_last = o.column == WIDTH - 1;
     if (p.exists && (p.lane + 1) % MAIL_LANES == 0 && (sends || !is_last))
-        mail_send(mailbox(h, is_last ? 0 : o.column + 1, (p.position + is_last) % WORDS_GAP), points);
+        mail_send(mailbox(h, is_last ? 0 : o.column + 1, (p.position + is_last) % WORDS_GAP),
+                  points);
 #if HAS_LANES
     if (COLUMN_LANES > 1)
         EACH (j, WORDS_RADIX)
@@ -217,7 +223,8 @@ INLINE void hook_send(hooks *h, const item *it, spot p, bool sends, const num *v
 #endif
 }
 
-INLINE void hook_receive(hooks *h, const item *it, spot p, bool receives, const held *points, num *v)
+INLINE void hook_receive(hooks *h, const item *it, spot p, bool receives, const held *points,
+                         num *v)
 {
     origin o = origin_of(h, it, p);
     o.fraction = afresh(o.fraction);

@@ -15,7 +15,8 @@ INLINE i64 signed_bits(GLOBAL const u64 *bits, u64 start, u32 count)
 }
 
 /* Reading a point's bits as signed borrows from the next point, which pays back its top bit. */
-KERNEL void ring_import(GLOBAL int2 *value, GLOBAL const u64 *bits, u32 exponent, u32 length, u32 lanes, u32 width)
+KERNEL void ring_import(GLOBAL int2 *value, GLOBAL const u64 *bits, u32 exponent, u32 length,
+                        u32 lanes, u32 width)
 {
     u32 i = global_id(), points = length * width;
     if (i >= points)
@@ -23,7 +24,8 @@ KERNEL void ring_import(GLOBAL int2 *value, GLOBAL const u64 *bits, u32 exponent
     u64 start = word_start(2 * i, exponent, points);
     u32 low_bits = (u32)(word_start(2 * i + 1, exponent, points) - start);
     u32 both_bits = (u32)(word_start(2 * i + 2, exponent, points) - start);
-    i64 both = signed_bits(bits, start, both_bits) - signed_bits(bits, (i > 0 ? start : exponent) - 1, 1);
+    i64 both =
+        signed_bits(bits, start, both_bits) - signed_bits(bits, (i > 0 ? start : exponent) - 1, 1);
     int2 words;
     words.x = sign_extend((i32)both, low_bits);
     words.y = (i32)((both - words.x) >> low_bits);
@@ -31,15 +33,18 @@ KERNEL void ring_import(GLOBAL int2 *value, GLOBAL const u64 *bits, u32 exponent
 }
 
 /* One signed number for each point, in order, then the round-off, which starts anew. */
-KERNEL void ring_export(GLOBAL const int2 *value, GLOBAL i64 *out, u32 exponent, u32 length, u32 lanes, u32 width, u32 wide_carry, GLOBAL u32 *roundoff)
+KERNEL void ring_export(GLOBAL const int2 *value, GLOBAL i64 *out, u32 exponent, u32 length,
+                        u32 lanes, u32 width, u32 wide_carry, GLOBAL u32 *roundoff)
 {
     u32 i = global_id(), points = length * width;
     if (i >= points)
         return;
     int2 words = value[value_index(i % width, i / width, length, lanes)];
     u32 from = value_index_before(i % width, i / width, length, lanes, width);
-    i64 in = wide_carry ? ((GLOBAL const i64 *)(value + points))[from] : ((GLOBAL const i32 *)(value + points))[from];
-    u32 low_bits = (u32)(word_start(2 * i + 1, exponent, points) - word_start(2 * i, exponent, points));
+    i64 in = wide_carry ? ((GLOBAL const i64 *)(value + points))[from]
+                        : ((GLOBAL const i32 *)(value + points))[from];
+    u32 low_bits =
+        (u32)(word_start(2 * i + 1, exponent, points) - word_start(2 * i, exponent, points));
     out[i] = in + words.x + words.y * ((i64)1 << low_bits);
     if (i == 0) {
         out[points] = *roundoff;

@@ -25,7 +25,8 @@ static device_ring *own(ring *r)
 
 static bool is_sound(const device_ring *self, tyto_error *err)
 {
-    return self->failure.kind == TYTO_OK || fail(err, self->failure.kind, "%s", self->failure.message);
+    return self->failure.kind == TYTO_OK ||
+           fail(err, self->failure.kind, "%s", self->failure.message);
 }
 
 static void device_close(ring *r)
@@ -62,7 +63,8 @@ static void device_set(ring *r, ring_value *v, const mpz_t x)
 
 static void device_copy(ring *r, ring_value *to, const ring_value *from)
 {
-    gpu_copy(own(r)->gpu, (gpu_buffer *)to, (const gpu_buffer *)from, multiplier_value_bytes(own(r)->multiplier));
+    gpu_copy(own(r)->gpu, (gpu_buffer *)to, (const gpu_buffer *)from,
+             multiplier_value_bytes(own(r)->multiplier));
 }
 
 static void device_square(ring *r, ring_value *v, uint32_t count, uint32_t *shift)
@@ -72,18 +74,21 @@ static void device_square(ring *r, ring_value *v, uint32_t count, uint32_t *shif
 
 static void device_prepare(ring *r, ring_factor *f, const ring_value *v)
 {
-    multiplier_prepare(own(r)->multiplier, (gpu_buffer *)f, (const gpu_buffer *)v, &own(r)->failure);
+    multiplier_prepare(own(r)->multiplier, (gpu_buffer *)f, (const gpu_buffer *)v,
+                       &own(r)->failure);
 }
 
 static void device_multiply(ring *r, ring_value *v, const ring_factor *f)
 {
-    multiplier_multiply(own(r)->multiplier, (gpu_buffer *)v, (const gpu_buffer *)f, &own(r)->failure);
+    multiplier_multiply(own(r)->multiplier, (gpu_buffer *)v, (const gpu_buffer *)f,
+                        &own(r)->failure);
 }
 
 static ring_read *device_read_begin(ring *r, const ring_value *v, tyto_error *err)
 {
     device_read *read = is_sound(own(r), err) ? allocate(sizeof *read, err) : NULL;
-    if (!read || !multiplier_read_begin(own(r)->multiplier, (const gpu_buffer *)v, &read->read, err)) {
+    if (!read ||
+        !multiplier_read_begin(own(r)->multiplier, (const gpu_buffer *)v, &read->read, err)) {
         free(read);
         return NULL;
     }
@@ -138,7 +143,9 @@ static ring_info describe(const device_ring *self, uint32_t exponent)
     const fft_layout *layout = multiplier_layout(self->multiplier);
     const gpu_caps *caps = gpu_capabilities(self->gpu);
     ring_info info = {.exponent = exponent, .length = 2 * layout->points, .type = "FP64"};
-    (void)snprintf(info.description, sizeof info.description, "%s (%s), FP64 transform of %lu words, %.2f bits a word", caps->name, caps->backend, (unsigned long)info.length, (double)exponent / info.length);
+    (void)snprintf(info.description, sizeof info.description,
+                   "%s (%s), FP64 transform of %lu words, %.2f bits a word", caps->name,
+                   caps->backend, (unsigned long)info.length, (double)exponent / info.length);
     fft_shape_format(&layout->shape, info.plan);
     return info;
 }

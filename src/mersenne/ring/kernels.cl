@@ -4,13 +4,19 @@
  * another. On devices that can keep a launch resident, `iterate` does all but the first load and
  * the last rows and store of a run of squarings, with two passes over the data for each. */
 
-#define RING_KERNEL(name)                                                                        \
-    KERNEL void name(GLOBAL num *data, GLOBAL const num *tables, GLOBAL int2 *value, GLOBAL num *factor, GLOBAL parcel *mail, GLOBAL u32 *roundoff, GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, const ring_job job)
+#define RING_KERNEL(name)                                                               \
+    KERNEL void name(GLOBAL num *data, GLOBAL const num *tables, GLOBAL int2 *value,    \
+                     GLOBAL num *factor, GLOBAL parcel *mail, GLOBAL u32 *roundoff,     \
+                     GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, \
+                     const ring_job job)
 
 /* The start of `mail` holds the counter of the barrier. */
 #define MAIL_AT 8
 
-#define HOOKS(is_watching) {&job, value, factor, mail + MAIL_AT, job.middle, is_watching, 0, false, 0, 0, 0, 0}
+#define HOOKS(is_watching)                                                                 \
+    {                                                                                      \
+        &job, value, factor, mail + MAIL_AT, job.middle, is_watching, 0, false, 0, 0, 0, 0 \
+    }
 
 INLINE u32 next_shift(hooks *h, u32 shift)
 {

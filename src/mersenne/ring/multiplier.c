@@ -21,9 +21,9 @@ struct multiplier {
     bool wide_carry;
     gpu_buffer *buffers[BUFFERS];
     gpu_kernel *kernels[RING_KERNELS];
-    uint32_t batch;            /* products in a batch */
-    uint32_t queued;           /* in this batch so far */
-    uint32_t batch_before;     /* in the batch that the next pace waits for */
+    uint32_t batch;        /* products in a batch */
+    uint32_t queued;       /* in this batch so far */
+    uint32_t batch_before; /* in the batch that the next pace waits for */
     double paced_at;
 };
 
@@ -31,7 +31,8 @@ static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_erro
 {
     ring_sources list;
     gpu_kernel *kernels[RING_KERNELS];
-    bool ok = ring_sources_list(&m->layout, m->wide_carry, first, end, &list, err) && gpu_compile(m->gpu, list.sources, list.count, kernels, err);
+    bool ok = ring_sources_list(&m->layout, m->wide_carry, first, end, &list, err) &&
+              gpu_compile(m->gpu, list.sources, list.count, kernels, err);
     for (size_t i = 0; ok && i < list.count; i++)
         m->kernels[list.kernels[i]] = kernels[i];
     ring_sources_free(&list);
@@ -55,7 +56,10 @@ static size_t mail_bytes(const multiplier *m)
 static bool make_buffers(multiplier *m, tyto_error *err)
 {
     const fft_layout *l = &m->layout;
-    const size_t sizes[] = {[DATA] = (size_t)l->data_size * FFT_POINT_BYTES, [TABLES] = (size_t)l->tables_size * FFT_POINT_BYTES, [MAIL] = mail_bytes(m), [ROUNDOFF] = sizeof(float)};
+    const size_t sizes[] = {[DATA] = (size_t)l->data_size * FFT_POINT_BYTES,
+                            [TABLES] = (size_t)l->tables_size * FFT_POINT_BYTES,
+                            [MAIL] = mail_bytes(m),
+                            [ROUNDOFF] = sizeof(float)};
     for (int i = 0; i < BUFFERS && (i < ROW_MAP || l->shape.buffers); i++) {
         if (i < ROW_MAP) {
             m->buffers[i] = gpu_alloc(m->gpu, sizes[i], err);
@@ -83,7 +87,8 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
     if (!problem)
         problem = weights_misfit(exponent, 2 * layout.points);
     if (problem) {
-        fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent, problem);
+        fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent,
+             problem);
         return NULL;
     }
     multiplier *m = allocate(sizeof *m, err);
@@ -128,12 +133,16 @@ size_t multiplier_factor_bytes(const multiplier *m)
     return (size_t)m->layout.rows * 2 * m->layout.width * FFT_POINT_BYTES;
 }
 
-static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_buffer *value, const gpu_buffer *factor)
+static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_buffer *value,
+                const gpu_buffer *factor)
 {
     gpu_buffer *const *b = m->buffers;
-    gpu_arg args[] = {GPU_BUFFER(b[DATA]), GPU_BUFFER(b[TABLES]), GPU_BUFFER(value), GPU_BUFFER(factor), GPU_BUFFER(b[MAIL]), GPU_BUFFER(b[ROUNDOFF]), GPU_BUFFER(b[ROW_MAP]), GPU_BUFFER(b[COLUMN_MAP]), GPU_VALUE(m->job)};
+    gpu_arg args[] = {GPU_BUFFER(b[DATA]),    GPU_BUFFER(b[TABLES]),     GPU_BUFFER(value),
+                      GPU_BUFFER(factor),     GPU_BUFFER(b[MAIL]),       GPU_BUFFER(b[ROUNDOFF]),
+                      GPU_BUFFER(b[ROW_MAP]), GPU_BUFFER(b[COLUMN_MAP]), GPU_VALUE(m->job)};
     bool resident = (kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS) && blocks > 1;
-    gpu_run(m->gpu, m->kernels[kernel], &(gpu_launch){blocks, resident, args, sizeof args / sizeof *args});
+    gpu_run(m->gpu, m->kernels[kernel],
+            &(gpu_launch){blocks, resident, args, sizeof args / sizeof *args});
 }
 
 static void run_outer(multiplier *m, uint32_t stage, bool inverse)
@@ -149,7 +158,8 @@ static void load(multiplier *m, const gpu_buffer *value)
 }
 
 /* Takes the loaded data through the rows, and back to `value` unless that is NULL. */
-static void finish(multiplier *m, uint32_t middle, const gpu_buffer *factor, const gpu_buffer *value)
+static void finish(multiplier *m, uint32_t middle, const gpu_buffer *factor,
+                   const gpu_buffer *value)
 {
     const fft_layout *l = &m->layout;
     m->job.middle = middle;
@@ -185,7 +195,8 @@ static bool pace(multiplier *m, uint32_t products, tyto_error *err)
 static void advance_shift(multiplier *m, uint32_t steps)
 {
     for (uint32_t i = 0; i < steps && m->job.shift != JOB_NO_SHIFT; i++)
-        m->job.shift = 2 * m->job.shift - (2 * m->job.shift >= m->job.exponent ? m->job.exponent : 0);
+        m->job.shift =
+            2 * m->job.shift - (2 * m->job.shift >= m->job.exponent ? m->job.exponent : 0);
 }
 
 /* `count` iterations on the loaded data, which stays loaded. */
@@ -195,8 +206,10 @@ static bool iterate(multiplier *m, uint32_t count, tyto_error *err)
     if (!m->kernels[kernel] && !compile(m, kernel, kernel + 1, err))
         return false;
     const fft_axis *axes = m->layout.axes;
-    uint32_t items = axes[axes[FFT_ROWS].items < axes[FFT_COLUMNS].items ? FFT_COLUMNS : FFT_ROWS].items;
-    uint32_t blocks = gpu_capabilities(m->gpu)->resident ? gpu_resident_blocks(m->gpu, m->kernels[kernel]) : 1;
+    uint32_t items =
+        axes[axes[FFT_ROWS].items < axes[FFT_COLUMNS].items ? FFT_COLUMNS : FFT_ROWS].items;
+    uint32_t blocks =
+        gpu_capabilities(m->gpu)->resident ? gpu_resident_blocks(m->gpu, m->kernels[kernel]) : 1;
     blocks = blocks < items ? blocks : items;
     while (count > 0) {
         uint32_t room = m->batch - m->queued;
@@ -212,7 +225,8 @@ static bool iterate(multiplier *m, uint32_t count, tyto_error *err)
     return true;
 }
 
-bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift, tyto_error *err)
+bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift,
+                       tyto_error *err)
 {
     m->job.shift = shift ? *shift : JOB_NO_SHIFT;
     bool ok = true;
@@ -238,7 +252,8 @@ bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *val
     return pace(m, 1, err);
 }
 
-bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor, tyto_error *err)
+bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor,
+                         tyto_error *err)
 {
     load(m, value);
     finish(m, JOB_MULTIPLY, factor, value);
@@ -250,26 +265,33 @@ static void convert(multiplier *m, ring_kernel kernel, const gpu_buffer *value)
 {
     const fft_layout *l = &m->layout;
     uint32_t wide_carry = m->wide_carry;
-    gpu_arg args[] = {GPU_BUFFER(value), GPU_BUFFER(m->buffers[DATA]), GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length), GPU_VALUE(l->shape.lanes), GPU_VALUE(l->width), GPU_VALUE(wide_carry), GPU_BUFFER(m->buffers[ROUNDOFF])};
+    gpu_arg args[] = {GPU_BUFFER(value),          GPU_BUFFER(m->buffers[DATA]),
+                      GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length),
+                      GPU_VALUE(l->shape.lanes),  GPU_VALUE(l->width),
+                      GPU_VALUE(wide_carry),      GPU_BUFFER(m->buffers[ROUNDOFF])};
     size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT ? 2 : 0);
-    gpu_run(m->gpu, m->kernels[kernel], &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});
+    gpu_run(m->gpu, m->kernels[kernel],
+            &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});
 }
 
 void multiplier_set(multiplier *m, gpu_buffer *value, const mpz_t x)
 {
     gpu_zero(m->gpu, m->buffers[DATA]);
     gpu_zero(m->gpu, value);
-    /* Devices are little-endian, and so are the hosts that drive them: limbs are the bits in order. */
+    /* Devices are little-endian, and so are the hosts that drive them: limbs are the bits in order.
+     */
     if (mpz_sgn(x))
         gpu_write(m->gpu, m->buffers[DATA], 0, mpz_limbs_read(x), mpz_size(x) * sizeof(mp_limb_t));
     convert(m, RING_IMPORT, value);
 }
 
-bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read, tyto_error *err)
+bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read,
+                           tyto_error *err)
 {
     convert(m, RING_EXPORT, value);
     *read = (multiplier_read){.exponent = m->job.exponent, .points = m->layout.points};
-    read->download = gpu_download_begin(m->gpu, m->buffers[DATA], (read->points + (size_t)1) * sizeof(int64_t), err);
+    read->download = gpu_download_begin(m->gpu, m->buffers[DATA],
+                                        (read->points + (size_t)1) * sizeof(int64_t), err);
     return read->download != NULL;
 }
 

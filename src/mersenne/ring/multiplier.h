@@ -18,16 +18,20 @@ size_t multiplier_factor_bytes(const multiplier *m);
 
 /* These queue work, as their namesakes in ring.h do. */
 void multiplier_set(multiplier *m, gpu_buffer *value, const mpz_t x);
-bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift, tyto_error *err);
-bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *value, tyto_error *err);
-bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor, tyto_error *err);
+bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift,
+                       tyto_error *err);
+bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *value,
+                        tyto_error *err);
+bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor,
+                         tyto_error *err);
 
 typedef struct multiplier_read {
     gpu_download *download;
     uint32_t exponent, points;
 } multiplier_read;
 
-bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read, tyto_error *err);
+bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read,
+                           tyto_error *err);
 bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff, tyto_error *err);
 
 #endif

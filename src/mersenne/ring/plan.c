@@ -16,7 +16,8 @@ multiplier *plan_open(gpu *g, const ring_options *options, tyto_error *err)
 {
     fft_candidate best;
     if (!fft_choose((plan_least_words(options) + 1) / 2, gpu_capabilities(g), &best, 1)) {
-        fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s.", (unsigned long)options->exponent, gpu_capabilities(g)->name);
+        fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s.",
+             (unsigned long)options->exponent, gpu_capabilities(g)->name);
         return NULL;
     }
     if (options->plan && !fft_shape_parse(options->plan, &best.shape, err))

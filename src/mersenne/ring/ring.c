@@ -37,7 +37,8 @@ ring *ring_open(const ring_options *options, tyto_error *err)
     gpu *g = gpu_open(options->device, &needs, err);
     if (g)
         return ring_open_device(g, options, err);
-    return gpu_leave_to_host(options->device, &needs, err) ? ring_open_gmp(options->exponent, err) : NULL;
+    return gpu_leave_to_host(options->device, &needs, err) ? ring_open_gmp(options->exponent, err)
+                                                           : NULL;
 }
 
 void ring_close(ring *r)

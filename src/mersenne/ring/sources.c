@@ -2,14 +2,16 @@
 
 #include <stdlib.h>
 
-#define PASS_FILES                                                                          \
-    "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "transform/fp64.cl", "transform/dft.cl",         \
-        "transform/stage.cl", "mersenne/ring/job.cl", "mersenne/ring/value.cl",             \
-        "mersenne/ring/carry.cl", "transform/passes.cl"
+#define PASS_FILES                                                                   \
+    "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "transform/fp64.cl", \
+        "transform/dft.cl", "transform/stage.cl", "mersenne/ring/job.cl",            \
+        "mersenne/ring/value.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
 
 static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
-static const char *const resident_files[] = {PASS_FILES, "transform/pipeline.cl", "mersenne/ring/kernels.cl", NULL};
-static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl", "mersenne/ring/convert.cl", NULL};
+static const char *const resident_files[] = {PASS_FILES, "transform/pipeline.cl",
+                                             "mersenne/ring/kernels.cl", NULL};
+static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
+                                            "mersenne/ring/convert.cl", NULL};
 
 static bool is_resident(ring_kernel kernel)
 {
@@ -21,37 +23,50 @@ static bool is_outer(ring_kernel kernel)
     return kernel >= RING_OUTER && kernel < RING_ITERATE_LUCAS;
 }
 
-static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kernel, gpu_source *source, tyto_error *err)
+static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kernel,
+                     gpu_source *source, tyto_error *err)
 {
-    static const char *const entries[] = {"ring_iterate", "ring_load", "ring_rows", "ring_store", "ring_import", "ring_export"};
+    static const char *const entries[RING_KERNELS] = {
+        [RING_ITERATE] = "ring_iterate", [RING_ITERATE_LUCAS] = "ring_iterate",
+        [RING_LOAD] = "ring_load",       [RING_ROWS] = "ring_rows",
+        [RING_STORE] = "ring_store",     [RING_IMPORT] = "ring_import",
+        [RING_EXPORT] = "ring_export",   [RING_OUTER] = "ring_outer"};
     const fft_shape *shape = &layout->shape;
     bool resident = is_resident(kernel);
-    const char *entry = is_outer(kernel) ? "ring_outer" : entries[resident ? RING_ITERATE : kernel];
+    const char *entry = entries[is_outer(kernel) ? RING_OUTER : kernel];
     if (kernel == RING_IMPORT || kernel == RING_EXPORT) {
-        *source = (gpu_source){.entry = entry, .files = convert_files, .threads = RING_CONVERT_THREADS};
+        *source =
+            (gpu_source){.entry = entry, .files = convert_files, .threads = RING_CONVERT_THREADS};
         return true;
     }
     text defines = {0};
     fft_define(layout, resident, &defines);
-    text_printf(&defines, "#define KERNEL_%s\n#define WIDE_CARRY %d\n#define LUCAS %d\n", entry, wide_carry, kernel == RING_ITERATE_LUCAS);
+    text_printf(&defines, "#define KERNEL_%s\n#define WIDE_CARRY %d\n#define LUCAS %d\n", entry,
+                wide_carry, kernel == RING_ITERATE_LUCAS);
     if (is_outer(kernel))
-        text_printf(&defines, "#define OUTER_STAGE %d\n#define OUTER_DIRECTION %s\n", (int)(kernel - RING_OUTER) / 2, (kernel - RING_OUTER) % 2 ? "INVERSE" : "FORWARD");
+        text_printf(&defines, "#define OUTER_STAGE %d\n#define OUTER_DIRECTION %s\n",
+                    (int)(kernel - RING_OUTER) / 2,
+                    (kernel - RING_OUTER) % 2 ? "INVERSE" : "FORWARD");
     *source = (gpu_source){
         .entry = entry,
         .files = resident ? resident_files : plain_files,
         .defines = text_finish(&defines, err),
         .threads = shape->threads * (resident ? shape->groups : 1),
-        .shared = resident ? layout->resident_shared : is_outer(kernel) ? 0 : layout->plain_shared,
+        .shared = resident           ? layout->resident_shared
+                  : is_outer(kernel) ? 0
+                                     : layout->plain_shared,
         .blocks_per_unit = shape->blocks * (resident ? 1 : shape->groups),
     };
     return source->defines != NULL;
 }
 
-bool ring_sources_list(const fft_layout *layout, bool wide_carry, ring_kernel first, ring_kernel end, ring_sources *list, tyto_error *err)
+bool ring_sources_list(const fft_layout *layout, bool wide_carry, ring_kernel first,
+                       ring_kernel end, ring_sources *list, tyto_error *err)
 {
     list->count = 0;
     for (ring_kernel kernel = first; kernel < end; kernel++) {
-        if ((is_resident(kernel) && !layout->shape.resident) || (is_outer(kernel) && kernel >= RING_OUTER + 2 * layout->outer_stages))
+        if ((is_resident(kernel) && !layout->shape.resident) ||
+            (is_outer(kernel) && kernel >= RING_OUTER + 2 * layout->outer_stages))
             continue;
         if (!describe(layout, wide_carry, kernel, &list->sources[list->count], err)) {
             ring_sources_free(list);

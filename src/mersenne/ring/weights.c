@@ -96,9 +96,11 @@ void weights_fill_tables(uint32_t exponent, const fft_layout *layout, fft_point 
     const fft_axis *a = &layout->axes[FFT_COLUMNS];
     uint32_t words = 2 * layout->points;
     for (uint64_t column = 0; column < layout->width; column++)
-        tables[a->lines_at + column * a->line_size] = weight_of(exponent, words, 2 * column, layout->points);
+        tables[a->lines_at + column * a->line_size] =
+            weight_of(exponent, words, 2 * column, layout->points);
     for (uint64_t position = 0; position < layout->app_positions; position++)
-        tables[a->table_at + position] = weight_of(exponent, words, 2 * position * layout->width, 1);
+        tables[a->table_at + position] =
+            weight_of(exponent, words, 2 * position * layout->width, 1);
 }
 
 static void add_signed(mpz_t x, int64_t value)
@@ -111,7 +113,8 @@ static void add_signed(mpz_t x, int64_t value)
     mpz_clear(term);
 }
 
-bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz_t x, tyto_error *err)
+bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz_t x,
+                    tyto_error *err)
 {
     size_t size = exponent / 64 + 1;
     uint64_t *packed = malloc(size * sizeof *packed);

@@ -14,7 +14,8 @@ typedef uint64_t u64;
 uint32_t weights_least_words(uint32_t exponent);
 /* The largest exponent that so many words hold. */
 uint32_t weights_largest_exponent(uint32_t words);
-/* NULL, or why the carry cannot work with so many or so few bits a word. Round-off is not judged. */
+/* NULL, or why the carry cannot work with so many or so few bits a word. Round-off is not judged.
+ */
 const char *weights_misfit(uint32_t exponent, uint32_t words);
 bool weights_need_wide_carry(uint32_t exponent, uint32_t words);
 
@@ -23,6 +24,7 @@ ring_job weights_job(uint32_t exponent, const fft_layout *layout);
 void weights_fill_tables(uint32_t exponent, const fft_layout *layout, fft_point *tables);
 
 /* Sums one signed number for each pair of words into x, in [0, 2^p - 1). */
-bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz_t x, tyto_error *err);
+bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz_t x,
+                    tyto_error *err);
 
 #endif

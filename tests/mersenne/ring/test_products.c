@@ -31,7 +31,9 @@ static void trial_open(trial *t, uint32_t exponent, const char *plan)
 {
     tyto_error err = {0};
     t->exponent = exponent;
-    t->ring = ring_open(&(ring_options){.exponent = exponent, .device = getenv("TYTO_TEST_DEVICE"), .plan = plan}, &err);
+    t->ring = ring_open(
+        &(ring_options){.exponent = exponent, .device = getenv("TYTO_TEST_DEVICE"), .plan = plan},
+        &err);
     assert_ok(t->ring, &err);
     assert_string_equal(ring_describe(t->ring)->type, "FP64");
     t->value = ring_value_new(t->ring, &err);
@@ -54,7 +56,8 @@ static double expect(trial *t, const char *what)
     ring_read *read = ring_read_begin(t->ring, t->value, &err);
     assert_ok(read && ring_read_end(read, t->got, &roundoff, &err), &err);
     if (mpz_cmp(t->got, t->expected) != 0 || roundoff > RING_ROUNDOFF_LIMIT)
-        fail_msg("%s is wrong for M%lu with %s (round-off %.3f)", what, (unsigned long)t->exponent, ring_describe(t->ring)->plan, roundoff);
+        fail_msg("%s is wrong for M%lu with %s (round-off %.3f)", what, (unsigned long)t->exponent,
+                 ring_describe(t->ring)->plan, roundoff);
     return roundoff;
 }
 
@@ -172,7 +175,8 @@ static void a_short_transform_shows_in_the_roundoff(void **state)
 {
     (void)state;
     trial t;
-    trial_open(&t, (weights_largest_exponent(2 * 156 * 140) + 2 * 156 * 140 * 9 / 10) | 1, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN);
+    trial_open(&t, (weights_largest_exponent(2 * 156 * 140) + 2 * 156 * 140 * 9 / 10) | 1,
+               "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN);
     random_residue(t.expected, t.exponent);
     set_expected(&t);
     ring_square(t.ring, t.value, 3);
@@ -192,7 +196,8 @@ static uint32_t check_default(uint32_t exponent)
     set_expected(&t);
     double roundoff = check_squares(&t, 3);
     uint32_t length = ring_describe(t.ring)->length;
-    print_message("M%lu: %lu words, round-off %.3f\n", (unsigned long)exponent, (unsigned long)length, roundoff);
+    print_message("M%lu: %lu words, round-off %.3f\n", (unsigned long)exponent,
+                  (unsigned long)length, roundoff);
     trial_close(&t);
     return length;
 }
@@ -213,10 +218,14 @@ static void impossible_plans_are_refused(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"columns=17x4", "radices from 2 to 16"}, {"columns=8x9", "must be even"},
-        {"columns=4x4", "too short"},             {"columns=16x16x2,rows=8x8,threads=256,tile=1", "too long"},
-        {"lanes=3", "lanes must be"},             {"threads=0", "threads"},
-        {"rows=8x8,width=2", "\"width=2\""},      {"lanes=", "cannot read"},
+        {"columns=17x4", "radices from 2 to 16"},
+        {"columns=8x9", "must be even"},
+        {"columns=4x4", "too short"},
+        {"columns=16x16x2,rows=8x8,threads=256,tile=1", "too long"},
+        {"lanes=3", "lanes must be"},
+        {"threads=0", "threads"},
+        {"rows=8x8,width=2", "\"width=2\""},
+        {"lanes=", "cannot read"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         tyto_error err = {0};
