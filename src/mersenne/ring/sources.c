@@ -33,7 +33,7 @@ static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kern
         [RING_EXPORT] = "ring_export",   [RING_OUTER] = "ring_outer"};
     const fft_shape *shape = &layout->shape;
     bool resident = is_resident(kernel);
-    const char *entry = entries[is_outer(kernel) ? RING_OUTER : kernel];
+    const char *entry = is_outer(kernel) ? "ring_outer" : entries[kernel % RING_KERNELS];
     if (kernel == RING_IMPORT || kernel == RING_EXPORT) {
         *source =
             (gpu_source){.entry = entry, .files = convert_files, .threads = RING_CONVERT_THREADS};
