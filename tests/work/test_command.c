@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <tyto/work.h>
 
 static test_outcome run_ok(const char *dir, const char *const *args)
 {
@@ -208,6 +209,38 @@ static void a_wrong_folder_or_device_changes_nothing(void **state)
     assert_string_equal(file_in(pool, "worktodo.txt"), "Test=607\n");
 }
 
+static void a_worker_without_a_device_does_not_drain_the_pool(void **state)
+{
+    (void)state;
+    const char *pool = folder_with("worktodo.txt", "PRP=136279841\nPRP=82589933\n");
+    const char *dir = test_folder();
+    test_set_variable("TYTO_LIMIT", "fp64=0");
+    test_outcome outcome = test_run(dir, ARGS("work", "--pool", pool, "--iters", "1"));
+    test_set_variable("TYTO_LIMIT", NULL);
+    assert_int_equal(outcome.status, 3);
+    assert_string_equal(file_in(dir, "worktodo-0.txt"), "PRP=136279841\n");
+    assert_string_equal(file_in(pool, "worktodo.txt"), "PRP=82589933\n");
+}
+
+static void register_line(void *context, const char *message)
+{
+    if (strstr(message, "takes the"))
+        put_file(context, "worktodo.txt", "Factor=1277,60,61\nPRP=" AID_1 ",1,2,1277,-1\n");
+}
+
+static void an_id_given_during_the_test_is_reported(void **state)
+{
+    (void)state;
+    char *dir = test_format("%s", folder_with("worktodo.txt", "PRP=1277\n"));
+    tyto_work_options options = {.task.dir = dir,
+                                 .observer = {.message = register_line, .context = dir}};
+    tyto_error err = {0};
+    assert_ok(tyto_work_run(&options, &err), &err);
+    json_t *result = assert_one_result(json_lines(file_in(dir, "results.txt")), "PRP-3", 1277);
+    assert_string_equal(string_field(result, "aid"), AID_1);
+    assert_string_equal(file_in(dir, "worktodo.txt"), "Factor=1277,60,61\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +253,8 @@ int main(void)
         cmocka_unit_test(workers_share_the_unnumbered_file),
         cmocka_unit_test(processes_on_a_pool_survive_kill_9),
         cmocka_unit_test(a_wrong_folder_or_device_changes_nothing),
+        cmocka_unit_test(a_worker_without_a_device_does_not_drain_the_pool),
+        cmocka_unit_test(an_id_given_during_the_test_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

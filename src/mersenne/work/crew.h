@@ -28,10 +28,11 @@ typedef struct worker {
     os_thread *thread;
     tyto_observer observer;
     os_lock *claim;
-    json_t *set_aside;   /* lines that failed: when to try each again */
-    bool device_refused; /* one of them for lack of a device, so the pool is left to the others */
-    int queue;           /* whose log is written */
-    uint32_t exponent;   /* of the running task; or 0 */
+    json_t *set_aside; /* lines that failed: when to try each again */
+    double
+        pool_closed_until; /* after one failed for lack of a device, the pool is left to others */
+    int queue;             /* whose log is written */
+    uint32_t exponent;     /* of the running task; or 0 */
     double log_due;
     uint32_t logged_iteration;
 } worker;

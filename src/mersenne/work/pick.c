@@ -30,12 +30,14 @@ static void key_of(int number, const work_line *line, char key[KEY_MAX])
                    line->factors);
 }
 
-void pick_set_aside(worker *w, const choice *chosen)
+void pick_set_aside(worker *w, const choice *chosen, tyto_error_kind why)
 {
     char key[KEY_MAX];
     key_of(chosen->queue, &chosen->line, key);
     double until = w->crew->options->wait ? os_now() + retry_seconds : DBL_MAX;
     (void)json_object_set_new(w->set_aside, key, json_real(until));
+    if (why == TYTO_NO_DEVICE || why == TYTO_NO_MEMORY)
+        w->pool_closed_until = until;
 }
 
 static void report_unused(worker *w, const queue *q)
@@ -131,7 +133,7 @@ static bool look_in(worker *w, int number, choice *chosen, tyto_error *err)
 static bool take_from_pool(worker *w, bool *taken, tyto_error *err)
 {
     *taken = false;
-    if (!w->crew->pool || w->device_refused)
+    if (!w->crew->pool || os_now() < w->pool_closed_until)
         return true;
     queue pool;
     choice best = {.queue = NO_MORE_QUEUES};

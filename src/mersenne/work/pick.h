@@ -17,7 +17,7 @@ typedef struct choice {
  * without a number, which all share, and last in the pool. */
 bool pick_next(worker *w, choice *chosen, tyto_error *err);
 /* Passes over the line for the rest of the run, or for a while if the run waits for work. */
-void pick_set_aside(worker *w, const choice *chosen);
+void pick_set_aside(worker *w, const choice *chosen, tyto_error_kind why);
 /* Changes when one of the files that pick_next reads does. */
 uint64_t pick_fingerprint(const worker *w);
 

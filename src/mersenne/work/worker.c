@@ -80,8 +80,7 @@ static void set_aside(worker *w, const choice *chosen, const char *name, const t
     char *path = path_join(w->crew->options->task.dir, name, &ignored);
     worker_refuse(w, path ? path : name, chosen->line_number, chosen->line.task.exponent, why);
     free(path);
-    pick_set_aside(w, chosen);
-    w->device_refused |= why->kind == TYTO_NO_DEVICE || why->kind == TYTO_NO_MEMORY;
+    pick_set_aside(w, chosen, why->kind);
 }
 
 /* False when the worker should end. */
@@ -103,10 +102,8 @@ static bool run_choice(worker *w, const choice *chosen, tyto_error *err)
     if (ok && !outcome.result.finished)
         return false;
     release_claim(w);
-    if (ok) {
-        w->device_refused = false;
+    if (ok)
         return true;
-    }
     if (!concerns_one_line(why.kind) || crew_should_stop(w->crew))
         return fail(err, why.kind, "%s", why.message);
     set_aside(w, chosen, names.work, &why);
