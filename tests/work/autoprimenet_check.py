@@ -25,6 +25,7 @@ from stand_in_primenet import PrimeNet
 
 # Six digits, because AutoPrimeNet sees no shorter exponent in a gpuOwL log.
 EXPONENT = 100003
+RES64 = "1cf45e9503c71fd6"  # pow(3, N - 1, N) % 2**64
 CERT_EXPONENT = 10007
 CERT_HASH = "5f2b8e42236a6a80ac7ed18e54376cc62f6425c30bbe40a96e03a79bd8838cff"
 
@@ -37,17 +38,6 @@ def raise_lone_loopback():
         if flags & up or [name for _, name in socket.if_nameindex()] != ["lo"]:
             sys.exit("Refused: this needs a new network namespace with nothing but loopback.")
         fcntl.ioctl(control, set_flags, request.pack(b"lo", flags | up))
-
-
-def reference_res64(exponent):
-    """3^(N-1) mod N, with a division by 9 at the end."""
-    n = (1 << exponent) - 1
-    x = 3
-    for _ in range(exponent):
-        x *= x
-        x = (x & n) + (x >> exponent)
-        x = (x & n) + (x >> exponent)
-    return f"{x * pow(9, -1, n) % n % 2**64:016x}"
 
 
 def wait_until(condition):
@@ -91,7 +81,7 @@ class Volunteer:
         subprocess.run([sys.argv[1], "verify", str(copy)], check=True)
 
 
-def assignment_progress_result_and_proof(mode, scratch, res64):
+def assignment_progress_result_and_proof(mode, scratch):
     v = Volunteer(mode, scratch)
     v.sync()
     aid = v.server.offer_prp(EXPONENT)
@@ -109,7 +99,7 @@ def assignment_progress_result_and_proof(mode, scratch, res64):
     v.sync()
     (sent,) = v.server.asked("ar")
     result = json.loads(sent["m"])
-    assert (sent["k"], sent["rd"], sent["r"]) == (aid, res64, "150"), sent
+    assert (sent["k"], sent["rd"], sent["r"]) == (aid, RES64, "150"), sent
     assert (result["program"]["name"], result["format"]) == ("tyto", "prpll")
     assert sent["ph"] == result["proof"]["md5"]
     v.assert_proof_arrived(result)
@@ -142,7 +132,7 @@ def every_other_kind_and_the_default(scratch):
     assert not v.server.unexpected
 
 
-def both_running_at_once(scratch, res64):
+def both_running_at_once(scratch):
     """AutoPrimeNet registers the line while tyto runs it, and is woken by the result and proof."""
     v = Volunteer("--prpll", scratch)
     v.sync()
@@ -155,7 +145,7 @@ def both_running_at_once(scratch, res64):
         processes.append(subprocess.Popen(v.client))
         wait_until(lambda: v.server.proofs)
         (sent,) = v.server.asked("ar")
-        assert [sent["k"]] == v.server.aids and sent["rd"] == res64
+        assert [sent["k"]] == v.server.aids and sent["rd"] == RES64
         assert v.file("worktodo").read_text() == ""
         v.assert_proof_arrived(json.loads(sent["m"]))
     finally:
@@ -169,12 +159,11 @@ def main():
     raise_lone_loopback()
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
-    res64 = reference_res64(EXPONENT)
     with tempfile.TemporaryDirectory() as scratch:
         every_other_kind_and_the_default(scratch)
-        assignment_progress_result_and_proof("--prpll", scratch, res64)
-        assignment_progress_result_and_proof("--gpuowl", scratch, res64)
-        both_running_at_once(scratch, res64)
+        assignment_progress_result_and_proof("--prpll", scratch)
+        assignment_progress_result_and_proof("--gpuowl", scratch)
+        both_running_at_once(scratch)
     print("AutoPrimeNet and tyto agree.")
 
 

@@ -1,4 +1,4 @@
-/* Set TYTO_AUTOPRIMENET to the path of autoprimenet.py to run this. It takes several minutes. */
+/* Set TYTO_AUTOPRIMENET to the path of autoprimenet.py to run this. It takes minutes. */
 #include "support/support.h"
 
 #include <stdlib.h>
