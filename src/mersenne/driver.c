@@ -20,7 +20,7 @@ bool driver_open(driver *d, tyto_error *err)
 {
     if (d->ring)
         return true;
-    d->ring = ring_open(&d->options, err);
+    d->ring = (d->open ? d->open : ring_open)(&d->options, err);
     if (d->ring)
         driver_say(d, "M%" PRIu32 " runs on %s", d->options.exponent,
                    ring_describe(d->ring)->description);

@@ -17,6 +17,7 @@ typedef struct driver_mark {
 typedef struct driver {
     tyto_observer observer;
     ring_options options;
+    ring *(*open)(const ring_options *options, tyto_error *err); /* NULL for ring_open */
     ring *ring;
     tyto_progress progress;
     bool stopped;       /* the observer asked for a stop; stays set */

@@ -190,6 +190,7 @@ bool task_run_hooked(const tyto_task *task, const tyto_task_options *options,
 {
     *result = (tyto_task_result){0};
     driver d = {.observer = options->observer,
+                .open = hooks ? hooks->open : NULL,
                 .options = {.exponent = task->exponent, .device = options->device}};
     run r = {.driver = &d,
              .options = options,

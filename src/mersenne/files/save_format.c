@@ -5,6 +5,7 @@
 #include "mersenne/files/blake2b.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -108,7 +109,7 @@ static char *print_header(const char *pattern, const save_header *h, tyto_error 
     FIELD(&f, 'a') = h->start_crc;
     FIELD(&f, 'l') = h->length;
     FIELD(&f, 'f') = h->final;
-    uint64_t micros = (uint64_t)(h->seconds * 1e6);
+    uint64_t micros = (uint64_t)llround(h->seconds * 1e6);
     text t = {0};
     for (; *pattern; pattern++) {
         if (*pattern != '%')
@@ -161,16 +162,19 @@ static bool reader_open(reader *r, const char *path, save_header *header, tyto_e
 {
     tyto_error why = {0};
     *r = (reader){.file = os_open(path, "rb", &why)};
-    if (!r->file)
-        return fail(err, TYTO_IO, "cannot be read (%s)", why.message);
+    if (!r->file) {
+        fail(err, TYTO_IO, "cannot be read. %s", why.message);
+        return false;
+    }
     if (fgets(r->line, sizeof r->line, r->file))
         for (size_t i = 0; i < FORMAT_COUNT && !r->format; i++)
             if (matches(r->line, formats[i].pattern, &r->fields))
                 r->format = &formats[i];
-    if (r->format)
+    if (r->format) {
         *header = header_of(r);
-    if (r->format && is_possible(header))
-        return true;
+        if (is_possible(header))
+            return true;
+    }
     (void)fclose(r->file);
     fail(err, TYTO_BAD_INPUT, "has a header that is damaged or of an unknown version");
     return false;

@@ -27,9 +27,9 @@ uint32_t proof_point(uint32_t exponent, int power, uint32_t index)
 uint32_t proof_points_up_to(uint32_t exponent, int power, uint32_t iteration)
 {
     uint32_t index = 0;
-    for (int bit = power - 1; bit >= 0; bit--)
-        if (proof_point(exponent, power, index | 1U << bit) <= iteration)
-            index |= 1U << bit;
+    for (uint32_t bit = (proof_point_count(power) + 1) / 2; bit > 0; bit /= 2)
+        if (proof_point(exponent, power, index | bit) <= iteration)
+            index |= bit;
     return index;
 }
 

@@ -19,6 +19,7 @@ typedef struct run_hooks {
     uint32_t (*next)(void *context, uint32_t after);
     void (*visit)(void *context, const run_view *view);
     void *context;
+    ring *(*open)(const ring_options *options, tyto_error *err); /* NULL for ring_open */
 } run_hooks;
 
 /* tyto_task_run, for any odd exponent, prime or not. `hooks` may be NULL. */
