@@ -33,7 +33,7 @@ install_packages() {
 }
 
 build_packages="gcc libc6-dev make cmake libgmp-dev libjansson-dev nettle-dev zlib1g-dev
-    opencl-c-headers"
+    liblua5.4-dev liblbfgs-dev libpng-dev libgsl-dev opencl-c-headers"
 # OpenCL drivers do not bring the loader with them, and a vendor's loader conflicts with this one.
 if ! /sbin/ldconfig -p 2>/dev/null | grep -q 'libOpenCL\.so\.1'; then
     build_packages="$build_packages ocl-icd-libopencl1"
