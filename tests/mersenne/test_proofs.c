@@ -1,7 +1,7 @@
 /* Making and checking proofs. */
 #include "base/os.h"
-#include "mersenne/driver.h"
 #include "mersenne/proof/points.h"
+#include "mersenne/proof/store.h"
 #include "mersenne/residue.h"
 #include "mersenne/trial.h"
 
@@ -259,6 +259,24 @@ static void an_unmade_proof_waits_for_the_next_run(void **state)
     assert_null(strstr(t.log, "at iteration"));
 }
 
+static void the_power_follows_the_free_disk(void **state)
+{
+    (void)state;
+    const uint32_t p = 1295192531;
+    const char *dir = test_folder();
+    tyto_error err = {0};
+    uint64_t free_bytes = 0;
+    proof_store *store = proof_store_open(dir, p, TYTO_MAX_PROOF_POWER, &err);
+    assert_ok(store && os_free_disk(dir, &free_bytes, &err), &err);
+    proof_store_plan(store, 0, &(driver){0});
+    int power = proof_store_power(store);
+    proof_store_close(store);
+    uint64_t room = free_bytes / (p / 8);
+    assert_true(proof_point_count(power) <= room);
+    assert_true(power == TYTO_MAX_PROOF_POWER ||
+                3 * (uint64_t)proof_point_count(power) + 30 > room);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +288,7 @@ int main(void)
         cmocka_unit_test(what_is_no_proof_is_refused_with_the_reason),
         cmocka_unit_test(trouble_with_residues_lowers_the_power),
         cmocka_unit_test(residues_of_prpll_and_gpuowl_are_used_and_kept),
+        cmocka_unit_test(the_power_follows_the_free_disk),
         cmocka_unit_test(an_unmade_proof_waits_for_the_next_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

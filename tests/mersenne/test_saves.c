@@ -285,6 +285,39 @@ static void a_stop_during_a_load_changes_nothing(void **state)
     assert_int_equal(count_files(trial_path(&t, "2203"), ""), 1);
 }
 
+static void stop_here(trial *t, const run_view *view)
+{
+    (void)view;
+    t->stop = true;
+}
+
+static void time_in_earlier_runs_brings_on_the_jacobi_check(void **state)
+{
+    (void)state;
+    trial t = trial_new(TYTO_LL, P);
+    t.task.random_shift = true;
+    t.visit = stop_here;
+    t.visit_at = 100;
+    t.visits = 1;
+    trial_run(&t, 0);
+    uint32_t shift = t.result.shift;
+
+    save s;
+    save_init(&s);
+    folder *f = folder_open(trial_path(&t, "ll-2203"), &t.err);
+    assert_ok(f && save_read(trial_path(&t, "ll-2203/tyto-unverified.save"), &s, &t.err), &t.err);
+    s.header.seconds = 3600;
+    assert_ok(save_write(f, "tyto-unverified.save", &s, SAVE_OWN, &t.err), &t.err);
+    folder_close(f);
+    save_clear(&s);
+
+    trial_run(&t, 0);
+    assert_contains(t.log, "M2203 checked at iteration 101");
+    assert_true(os_exists(trial_path(&t, "ll-2203/2203-000000101.ll")));
+    assert_true(t.result.is_prime);
+    assert_int_equal(t.result.shift, shift);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -297,6 +330,7 @@ int main(void)
         cmocka_unit_test(damage_at_any_byte_of_a_save_is_harmless),
         cmocka_unit_test(a_wrong_iteration_in_a_header_is_noticed),
         cmocka_unit_test(only_tytos_own_files_are_replaced_or_removed),
+        cmocka_unit_test(time_in_earlier_runs_brings_on_the_jacobi_check),
         cmocka_unit_test(a_stop_during_a_load_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
