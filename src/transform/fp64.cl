@@ -1,8 +1,10 @@
 /* The number type of a transform: complex numbers in double precision.
  * The stages use nothing of a number but what this file defines. */
 
+#ifndef HAS_NUMBER_TYPE /* fp32.cl, listed before this file, puts its own in their place */
 typedef double real;
 typedef double2 num;
+#endif
 
 INLINE num num_make(real x, real y)
 {
@@ -57,7 +59,7 @@ INLINE num num_scale_add(num a, real s, num c)
 /* (1 + a) / 4 */
 INLINE num num_quarter_of_successor(num a)
 {
-    return num_make(fma(a.x, 0.25, 0.25), a.y * 0.25);
+    return num_make(fma(a.x, (real)0.25, (real)0.25), a.y * (real)0.25);
 }
 
 /* Only ever called on constants. */
@@ -70,6 +72,6 @@ INLINE real real_ratio(real a, real b)
 INLINE void num_butterfly(num *a, num *b, num w)
 {
     num sum = num_mul_add(*b, w, *a);
-    *b = num_scale_add(*a, 2.0, num_negate(sum));
+    *b = num_scale_add(*a, 2, num_negate(sum));
     *a = sum;
 }
