@@ -39,6 +39,10 @@ else()
     list(FILTER library_sources EXCLUDE REGEX "/os_windows[a-z_]*\\.c$")
 endif()
 
+# MilkyWay's sums are the one hot loop on the host. No flag here reorders arithmetic by itself.
+set_source_files_properties(src/milkyway/sums/host.c PROPERTIES COMPILE_OPTIONS
+    "-fopenmp-simd;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
+
 add_library(tyto_library STATIC ${library_sources} ${generated}/kernel_files.c)
 set_target_properties(tyto_library PROPERTIES OUTPUT_NAME tyto)
 target_include_directories(tyto_library PUBLIC include src)

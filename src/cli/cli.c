@@ -22,9 +22,9 @@ int cli_fail(const tyto_error *err)
     }
 }
 
-int cli_print_json(json_t *value)
+static int print_json(json_t *value, int digits)
 {
-    char *line = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) : NULL;
+    char *line = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits)) : NULL;
     json_decref(value);
     if (!line) {
         tyto_error err = {0};
@@ -34,6 +34,16 @@ int cli_print_json(json_t *value)
     puts(line);
     free(line);
     return CLI_OK;
+}
+
+int cli_print_json(json_t *value)
+{
+    return print_json(value, 12);
+}
+
+int cli_print_exact_json(json_t *value)
+{
+    return print_json(value, 17);
 }
 
 static int print_overview(void)

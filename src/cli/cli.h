@@ -63,6 +63,8 @@ bool cli_parse(const cli_command *command, const cli_option *options, int argc, 
 int cli_fail(const tyto_error *err);
 /* Prints the value as one line on stdout and releases it. Returns the exit code. */
 int cli_print_json(struct json_t *value);
+/* The same with every digit of each real number, where that has 12. */
+int cli_print_exact_json(struct json_t *value);
 /* Runs the command named by argv[0], or prints the help or the version. Returns the exit code. */
 int cli_dispatch(int argc, char **argv);
 

@@ -12,7 +12,7 @@
 #include <sys/prctl.h>
 #endif
 
-enum { MAX_ARGS = 64 };
+enum { MAX_ARGS = 160 };
 
 static bool redirect(int descriptor, const char *path, int flags)
 {

@@ -1,0 +1,238 @@
+/* The stock program's command line and output. */
+#include "base/file.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "cli/milkyway_job.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RESULTS_FILE "results.txt"
+
+typedef struct request {
+    milkyway_job job;
+    const char *separation_path;
+    uint64_t seed, declared;
+    bool direct, write_results, has_seed, has_declared, has_numbers;
+    double *numbers;
+    size_t number_count;
+    tyto_mw_set *sets;
+    tyto_mw_result *results;
+    size_t count;
+} request;
+
+/* Moves the numbers after -p out of argv, and returns the count of what is left. */
+static int take_numbers(request *r, int argc, char **argv)
+{
+    int kept = 0;
+    bool reading = false;
+    for (int i = 0; i < argc; i++) {
+        char *end = NULL;
+        double value = strtod(argv[i], &end);
+        if (reading && end > argv[i] && !*end) {
+            r->numbers[r->number_count++] = value;
+            continue;
+        }
+        reading = strcmp(argv[i], "-p") == 0;
+        r->has_numbers = r->has_numbers || reading;
+        if (!reading)
+            argv[kept++] = argv[i];
+    }
+    return kept;
+}
+
+static bool make_sets(request *r, tyto_error *err)
+{
+    size_t length = TYTO_MW_STREAM(r->job.model.streams);
+    if (r->has_declared && r->declared != r->number_count)
+        return fail(err, TYTO_BAD_INPUT, "-np says %.0f numbers, but %zu follow -p.",
+                    (double)r->declared, r->number_count);
+    if (r->has_numbers && (r->number_count == 0 || r->number_count % length != 0))
+        return fail(err, TYTO_BAD_INPUT,
+                    "%zu numbers follow -p, which is not a whole number of sets: %s has %u "
+                    "streams, so a set is %zu.",
+                    r->number_count, r->job.parameter_path, r->job.model.streams, length);
+    r->count = r->has_numbers ? r->number_count / length : 1;
+    r->sets = allocate(r->count * sizeof *r->sets, err);
+    r->results = allocate(r->count * sizeof *r->results, err);
+    if (!r->sets || !r->results)
+        return false;
+    r->sets[0] = r->job.model.values;
+    for (size_t i = 0; i < r->number_count; i++)
+        r->sets[i / length].at[i % length] = r->numbers[i];
+    return true;
+}
+
+static void add_tag(text *out, const char *name, size_t set, const double *values, size_t count,
+                    bool list)
+{
+    char suffix[24] = "";
+    if (set > 0)
+        (void)snprintf(suffix, sizeof suffix, "%zu", set);
+    text_printf(out, "<%s%s>", name, suffix);
+    for (size_t i = 0; i < count; i++)
+        text_printf(out, "%s%.15f", list ? "  " : " ", values[i]);
+    text_printf(out, " </%s%s>\n", name, suffix);
+}
+
+static void explain_failure(text *out, const tyto_mw_result *result, size_t set, uint32_t streams)
+{
+    text_printf(out, "Set %zu has no finite likelihood: ", set + 1);
+    for (uint32_t s = 1; s <= streams; s++) {
+        if (!(result->integrals[s] > 0)) {
+            text_printf(out, "stream %u is too thin or too far away for the wedge's grid.\n", s);
+            return;
+        }
+    }
+    text_printf(out, "a weight or a density overflows, or is not positive.\n");
+}
+
+/* The stock program reports a set's length as 0 for a Lua file, which it cannot use with -p. */
+static size_t reported_length(const request *r)
+{
+    return r->job.model.legacy || r->has_numbers ? TYTO_MW_STREAM(r->job.model.streams) : 0;
+}
+
+static bool print_tags(const request *r, tyto_error *err)
+{
+    uint32_t streams = r->job.model.streams;
+    text out = {0};
+    text_printf(&out, "<number_WUs> %zu </number_WUs>\n", r->count);
+    text_printf(&out, "<number_params_per_WU> %zu </number_params_per_WU>\n", reported_length(r));
+    for (size_t i = 0; i < r->count; i++) {
+        const tyto_mw_result *result = &r->results[i];
+        if (result->likelihood == TYTO_MW_NOT_FINITE)
+            explain_failure(&out, result, i, streams);
+        add_tag(&out, "background_integral", i, result->integrals, 1, false);
+        add_tag(&out, "stream_integral", i, result->integrals + 1, streams, true);
+        add_tag(&out, "background_likelihood", i, result->alone, 1, false);
+        add_tag(&out, "stream_only_likelihood", i, result->alone + 1, streams, true);
+        add_tag(&out, "search_likelihood", i, &result->likelihood, 1, false);
+    }
+    char *tags = text_finish(&out, err);
+    bool ok = tags && (fputs(tags, stderr) >= 0 || fail_io(err, "write", "the standard error"));
+    free(tags);
+    return ok;
+}
+
+static int print_json(const request *r)
+{
+    json_t *sets = json_array();
+    for (size_t i = 0; i < r->count; i++)
+        json_array_append_new(sets, milkyway_json_result(&r->results[i], r->job.model.streams));
+    return cli_print_exact_json(json_pack("{sI sI ss so}", "number_WUs", (json_int_t)r->count,
+                                          "number_params_per_WU", (json_int_t)reported_length(r),
+                                          "device", tyto_mw_device_name(r->job.mw), "sets", sets));
+}
+
+static bool write_results(const request *r, tyto_error *err)
+{
+    text out = {0};
+    for (size_t i = 0; i < r->count; i++)
+        text_printf(&out, "%.15f\n", r->results[i].likelihood);
+    bool ok = out.failed ? fail_memory(err) : file_write(RESULTS_FILE, out.data, out.length, err);
+    text_free(&out);
+    return ok;
+}
+
+static void print_separation(const tyto_mw_separation *s, const tyto_mw_result *result,
+                             uint32_t streams, size_t stars)
+{
+    printf("\nTransformation matrix:\n");
+    for (int i = 0; i < 3; i++)
+        printf("\t%f %f %f\n", s->rotation[i][0], s->rotation[i][1], s->rotation[i][2]);
+    printf("==============================================\nbint: %f\n", result->integrals[0]);
+    for (uint32_t i = 0; i < streams; i++)
+        printf("sint[%u]: %f\n", i, result->integrals[1 + i]);
+    for (uint32_t i = 0; i < streams; i++)
+        printf("epsilon_s[%u]: %f\n", i, s->weights[1 + i]);
+    printf("epsilon_b:    %f\n%zu total stars\n", s->weights[0], stars);
+    for (uint32_t i = 0; i < streams; i++)
+        printf("%f in stream[%u] (%f%%)\n", s->expected[1 + i], i,
+               100 * s->expected[1 + i] / (double)stars);
+    for (uint32_t i = 0; i < streams; i++)
+        printf("%zu stars separated into stream\n", s->drawn[1 + i]);
+}
+
+/* As in the stock program, a bundle leaves the separation of its last set. */
+static bool write_extras(const request *r, tyto_error *err)
+{
+    const milkyway_job *job = &r->job;
+    const tyto_mw_set *set = &r->sets[r->count - 1];
+    const tyto_mw_result *result = &r->results[r->count - 1];
+    if (r->write_results && !write_results(r, err))
+        return false;
+    if (r->separation_path) {
+        uint32_t seed = (uint32_t)r->seed;
+        tyto_mw_separation separation;
+        if (!(r->has_seed || os_random(&seed, sizeof seed, err)) ||
+            !tyto_mw_separate(job->mw, set, result, seed, r->separation_path, &separation, err))
+            return false;
+        if (!job->json)
+            print_separation(&separation, result, job->model.streams, job->stars.count);
+    }
+    return !job->report || tyto_mw_report(job->mw, set, result, NULL, job->report, err);
+}
+
+static int evaluate(request *r)
+{
+    milkyway_job *job = &r->job;
+    tyto_error err = {0};
+    if (!milkyway_read_model(job, &err) || !make_sets(r, &err) ||
+        !milkyway_check_output(job, r->separation_path, &err) ||
+        !milkyway_check_output(job, r->write_results ? RESULTS_FILE : NULL, &err) ||
+        !milkyway_open(job, &err) ||
+        !tyto_mw_evaluate(job->mw, r->sets, r->count, r->direct ? TYTO_MW_DIRECT : TYTO_MW_REDUCED,
+                          r->results, &err) ||
+        !print_tags(r, &err) || !write_extras(r, &err))
+        return cli_fail(&err);
+    return job->json ? print_json(r) : CLI_OK;
+}
+
+static int run(const cli_command *command, int argc, char **argv)
+{
+    if (argc > 0 && strcmp(argv[0], "fit") == 0)
+        return milkyway_fit_command.run(&milkyway_fit_command, argc - 1, argv + 1);
+    tyto_error err = {0};
+    request r = {.numbers = allocate(((size_t)argc + 1) * sizeof(double), &err)};
+    if (!r.numbers)
+        return cli_fail(&err);
+    bool ignored = false;
+    uint64_t platform = 0;
+    const cli_option options[] = {
+        {"direct", NULL, "sum every cell of the grid", .flag = &r.direct},
+        {"count", "N", "(-np) how many numbers follow -p", .number = &r.declared,
+         .given = &r.has_declared},
+        {"output", "FILE", "(-o) label each star with a stream", .string = &r.separation_path},
+        {"seed", "N", "(-e) for those labels (default: random)", .number = &r.seed,
+         .max = UINT32_MAX, .given = &r.has_seed},
+        {"results", NULL, "(-t) also write the likelihoods to " RESULTS_FILE,
+         .flag = &r.write_results},
+        {"ignore-checkpoint", NULL, "(-i) no effect: there are no checkpoints", .flag = &ignored},
+        {"cleanup-checkpoint", NULL, "(-c) no effect", .flag = &ignored},
+        {"platform", "N", "no effect: --device numbers all devices", .number = &platform},
+        {0},
+    };
+    int status = CLI_OK;
+    if (milkyway_parse(command, &r.job, options, take_numbers(&r, argc, argv), argv, &status))
+        status = evaluate(&r);
+    milkyway_close(&r.job);
+    free(r.results);
+    free(r.sets);
+    free(r.numbers);
+    return status;
+}
+
+const cli_command cmd_milkyway = {
+    .name = "milkyway",
+    .operands = "[-p NUMBER...]",
+    .summary = "Evaluate or fit a MilkyWay@home model of a stripe's stars",
+    .details = "It takes the stock program's command line and prints its tags on stderr. The\n"
+               "numbers after -p are whole sets, which replace the file's values: the halo's\n"
+               "weight and q, then epsilon, mu, r, theta, phi and sigma for each stream.\n"
+               "`tyto milkyway fit --help` describes the fit.\n"
+               "Example: tyto milkyway -a stripe23.lua -s stars-23.txt -f",
+    .run = run,
+};

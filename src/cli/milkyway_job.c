@@ -1,0 +1,119 @@
+#include "cli/milkyway_job.h"
+
+#include "base/os.h"
+#include "base/text.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 24 };
+
+static char long_flags[][2][24] = {{"-a", "--parameters"},
+                                   {"-s", "--stars"},
+                                   {"-f", "--modfit"},
+                                   {"-y", "--power-law"},
+                                   {"-o", "--output"},
+                                   {"-e", "--seed"},
+                                   {"-t", "--results"},
+                                   {"-i", "--ignore-checkpoint"},
+                                   {"-c", "--cleanup-checkpoint"},
+                                   {"-np", "--count"}};
+
+bool milkyway_parse(const cli_command *command, milkyway_job *job, const cli_option *own, int argc,
+                    char **argv, int *status)
+{
+    job->parameter_path = "astronomy_parameters.txt";
+    job->star_path = "stars.txt";
+    cli_option table[MOST_OPTIONS] = {
+        {"parameters", "FILE", "(-a) Lua or legacy (default: astronomy_parameters.txt)",
+         .string = &job->parameter_path},
+        {"stars", "FILE", "(-s) a stock list, or CSV with l, b and r (default: stars.txt)",
+         .string = &job->star_path},
+        {"modfit", NULL, "(-f) blur magnitudes as production did", .flag = &job->modfit},
+        {"power-law", NULL, "(-y) a broken power law for the halo", .flag = &job->power_law},
+        {"device", "D", "a device from `tyto devices`, or cpu (default: whichever ends first)",
+         .string = &job->device},
+        {"force-no-opencl", NULL, "the same as --device cpu", .flag = &job->on_cpu},
+        {"report", "FILE", "write an HTML page of the stars and the model", .string = &job->report},
+        {"json", NULL, "print the result as JSON on stdout", .flag = &job->json}};
+    size_t count = 0;
+    while (table[count].name)
+        count++;
+    while (own->name && count + 1 < MOST_OPTIONS)
+        table[count++] = *own++;
+    for (int i = 0; i < argc; i++) {
+        for (size_t f = 0; f < sizeof long_flags / sizeof *long_flags; f++)
+            argv[i] = strcmp(argv[i], long_flags[f][0]) == 0 ? long_flags[f][1] : argv[i];
+    }
+    return cli_parse(command, table, argc, argv, NULL, status);
+}
+
+bool milkyway_read_model(milkyway_job *job, tyto_error *err)
+{
+    if (!tyto_mw_model_read(job->parameter_path, &job->model, err))
+        return false;
+    job->model.modfit = job->modfit;
+    job->model.power_law = job->power_law;
+    return milkyway_check_output(job, job->report, err);
+}
+
+bool milkyway_open(milkyway_job *job, tyto_error *err)
+{
+    tyto_observer screen = display_observer(&job->screen);
+    tyto_mw_observer observer = {screen.message, screen.should_stop, screen.context};
+    if (tyto_mw_stars_read(job->star_path, &job->stars, err))
+        job->mw = tyto_mw_open(&job->model, &job->stars, job->on_cpu ? "cpu" : job->device,
+                               &observer, err);
+    return job->mw != NULL;
+}
+
+void milkyway_close(milkyway_job *job)
+{
+    tyto_mw_close(job->mw);
+    free(job->stars.at);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    char *first = os_absolute_path(a, &(tyto_error){0});
+    char *second = os_absolute_path(b, &(tyto_error){0});
+    bool same = first && second && strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
+bool milkyway_check_output(const milkyway_job *job, const char *path, tyto_error *err)
+{
+    return !path ||
+           !(is_same_file(path, job->parameter_path) || is_same_file(path, job->star_path)) ||
+           fail(err, TYTO_BAD_INPUT, "%s is an input of this run; write to another name.", path);
+}
+
+json_t *milkyway_json_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *json_numbers(const double *values, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, milkyway_json_number(values[i]));
+    return array;
+}
+
+json_t *milkyway_json_result(const tyto_mw_result *result, uint32_t streams)
+{
+    json_t *direct = json_array();
+    for (uint32_t c = 0; c <= streams; c++)
+        json_array_append_new(direct, json_boolean(result->direct[c]));
+    return json_pack(
+        "{so so so so sf so so}", "background_integral", milkyway_json_number(result->integrals[0]),
+        "stream_integral", json_numbers(result->integrals + 1, streams), "background_likelihood",
+        milkyway_json_number(result->alone[0]), "stream_only_likelihood",
+        json_numbers(result->alone + 1, streams), "search_likelihood", result->likelihood,
+        "integral_error", json_numbers(result->errors, 1 + streams), "integral_is_direct", direct);
+}
