@@ -48,14 +48,26 @@ INLINE void signal_wait(landing_signal *signal, u32 parity)
                  : "memory");
 }
 
-/* Asks the cache to hold `fraction` of the addresses and to let the others go first. */
-INLINE u64 cache_policy(float fraction)
+/* How long the cache should hold what a copy touches. */
+#define CACHE_BRIEFLY 0
+#define CACHE_AS_USUAL 1
+#define CACHE_LONG 2
+
+INLINE u64 cache_policy(u32 how_long)
 {
-    u64 policy;
-    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;"
-        : "=l"(policy)
-        : "f"(fraction));
-    return policy;
+    u64 briefly, as_usual, longest;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(briefly));
+    asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(as_usual));
+    asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(longest));
+    return how_long == CACHE_BRIEFLY ? briefly : how_long == CACHE_LONG ? longest : as_usual;
+}
+
+/* Once a block, before it uses a map that the host wrote. */
+INLINE void tile_map_acquire(const tile_map *map)
+{
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
+    asm volatile("fence.proxy.tensormap::generic.acquire.sys [%0], 128;" ::"l"(map) : "memory");
+#endif
 }
 
 INLINE void bulk_load(void *to, const void *from, u32 bytes, landing_signal *signal)

@@ -12,6 +12,8 @@
 #define same_in_warp(x) __shfl_sync(~0U, x, 0)
 /* Threads that left a waiting loop at different times would otherwise go on apart, in turns. */
 #define warp_rejoin() __syncwarp()
+/* Orders the shared memory of neighbouring threads. The whole block calls it. */
+#define lanes_barrier() __syncwarp()
 #define double_high(x) __double2hiint(x)
 #define double_low(x) __double2loint(x)
 #define double_from_halves(high, low) __hiloint2double(high, low)
@@ -21,6 +23,7 @@
 #define HAS_LANES 0
 #define same_in_warp(x) (x)
 #define warp_rejoin()
+#define lanes_barrier() block_barrier()
 #define double_high(d) (as_int2(d).y)
 #define double_low(d) (as_int2(d).x)
 #define double_from_halves(high, low) as_double((int2)(low, high))

@@ -62,6 +62,26 @@ INLINE void grid_wait(GLOBAL u32 *arrivals, u32 round)
 #endif
 }
 
+/* Flags in shared memory between the warps of a block's groups, so only with HAS_BULK_COPY. */
+INLINE void flag_set(SHARED u32 *flag, u32 value)
+{
+#if HAS_BULK_COPY
+    asm volatile("st.release.cta.shared.u32 [%0], %1;" ::"r"((u32)__cvta_generic_to_shared(flag)), "r"(value) : "memory");
+#endif
+}
+
+INLINE void flag_wait(SHARED u32 *flag, u32 value)
+{
+#if HAS_BULK_COPY
+    u32 seen, polls = 0;
+    do {
+        give_up_after(polls++ / 32);
+        asm volatile("ld.acquire.cta.shared.u32 %0, [%1];" : "=r"(seen) : "r"((u32)__cvta_generic_to_shared(flag)) : "memory");
+    } while (seen != value);
+    __syncwarp();
+#endif
+}
+
 /* Sixteen bytes that pass between running blocks. Each aligned 8 bytes arrive whole. */
 typedef struct __attribute__((aligned(16))) {
     u64 part[2];

@@ -41,7 +41,7 @@ typedef struct factoring {
 
 typedef struct search {
     const gpu_caps *caps;
-    uint32_t least, most; /* points */
+    uint32_t least, most, least_narrow; /* points */
     factoring best[2][MAX_LENGTH + 1];
     fft_candidate *found;
     size_t count, capacity;
@@ -184,19 +184,21 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
             memcpy(shape.radices[FFT_COLUMNS], s->best[FFT_COLUMNS][column].radices,
                    sizeof shape.outer);
             memcpy(shape.radices[FFT_ROWS], s->best[FFT_ROWS][row].radices, sizeof shape.outer);
+            shape.wide = column * parts * row < s->least_narrow;
             try_shape(s, shape, v);
         }
     }
 }
 
-size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best, size_t capacity)
+size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best, size_t capacity)
 {
     search *s = calloc(1, sizeof *s);
     if (!s)
         return 0;
     s->caps = caps;
-    s->least = least_points;
-    s->most = (uint32_t)(least_points * MAX_WASTE) + WARP;
+    s->least = problem->least_points;
+    s->least_narrow = problem->least_narrow_points;
+    s->most = (uint32_t)(s->least * MAX_WASTE) + WARP;
     s->found = best;
     s->capacity = capacity;
     for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++) {

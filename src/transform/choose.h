@@ -10,9 +10,12 @@ typedef struct fft_candidate {
     double seconds; /* estimated, for one iteration */
 } fft_candidate;
 
-/* Fills `best` with up to `capacity` shapes of at least so many points, fastest first, and returns
- * how many. */
-size_t fft_choose(uint32_t least_points, const gpu_caps *caps, fft_candidate *best,
-                  size_t capacity);
+typedef struct fft_problem {
+    uint32_t least_points;
+    uint32_t least_narrow_points; /* with fewer, the carries are wide */
+} fft_problem;
+
+/* Fills `best` with up to `capacity` shapes, fastest first, and returns how many. */
+size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best, size_t capacity);
 
 #endif

@@ -3,7 +3,8 @@
  * The app defines, in a file between stage.cl and this one, the type `hooks` and these, each for
  * the points v of one butterfly of a column's stage 0:
  *   hook_load, hook_store    bring the words in before a forward pass, and out after an inverse one
- *   hook_send, hook_receive  the same in one pass, with a `held` between them
+ *   hook_round, hook_weigh   the same in one pass. Between them each point is a `held`, and a
+ *                            `carry` that relay.cl takes to the next column.
  * and hook_middle, which works on the two sides of one frequency. */
 
 /* Where the point of `row` and `column` lies in `data`. */
@@ -182,25 +183,6 @@ INLINE void column_store(const item *it, hooks *h)
         stage_transform(it, COLUMNS, 0, INVERSE, v);
         EACH_SPOT(it, COLUMNS, 0, if (p.exists) hook_store(h, it, p, points))
     }
-}
-
-/* column_store and column_load at once. The item sends to the next one and receives from the one
- * before, unless told otherwise. Without HAS_LANES its own columns do too, across a barrier. */
-INLINE void column_centre(const item *it, hooks *h, bool sends, bool receives)
-{
-    if (!HAS_LANES || is_busy(it, COLUMNS, 0)) {
-        num v[THREAD_POINTS];
-        held between[THREAD_POINTS];
-        stage_read(it, COLUMNS, 0, v);
-        stage_transform(it, COLUMNS, 0, INVERSE, v);
-        EACH_SPOT(it, COLUMNS, 0, hook_send(h, it, p, sends, points, between + (points - v)))
-        if (!HAS_LANES)
-            global_barrier();
-        EACH_SPOT(it, COLUMNS, 0, hook_receive(h, it, p, receives, between + (points - v), points))
-        stage_transform(it, COLUMNS, 0, FORWARD, v);
-        stage_write(it, COLUMNS, 0, v);
-    }
-    item_barrier(it);
 }
 
 /* Rows too long for a block are first cut into ROW_PARTS by one or two stages in global memory. */

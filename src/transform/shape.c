@@ -188,8 +188,23 @@ static const char *fit_items(fft_layout *l)
             l->thread_points = larger(l->thread_points, divide_up(count, shape->threads) * points);
         }
     }
-    l->resident_shared = l->plain_shared;
     return l->thread_points > MAX_THREAD_POINTS ? "it has too few threads" : NULL;
+}
+
+/* A CPU runs a resident launch as one block, without swapping registers between lanes. */
+static void fit_resident(fft_layout *l, const gpu_caps *caps)
+{
+    const fft_shape *shape = &l->shape;
+    uint32_t items = l->axes[FFT_COLUMNS].items;
+    uint32_t blocks = caps->resident ? caps->units * shape->blocks : 1;
+    l->runs = !caps->resident || items > blocks * shape->groups;
+    uint32_t most = l->runs ? items : larger(items, l->axes[FFT_ROWS].items);
+    l->resident_blocks = blocks < most ? blocks : most;
+    uint32_t box = l->app_positions * divide_up(shape->radices[FFT_COLUMNS][0], shape->wide ? 2 : 4);
+    l->relay_size = !l->runs ? 0 : caps->resident ? box : box * shape->lanes;
+    l->mail_size = 2 * BANK_POINTS + (l->runs ? 0 : box * items);
+    l->buffer_size = larger(l->axes[FFT_ROWS].work_size, l->axes[FFT_COLUMNS].work_size);
+    l->resident_shared = (l->buffer_size + l->relay_size) * FFT_POINT_BYTES;
 }
 
 static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
@@ -211,8 +226,8 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
         table = larger(table, a->table_size);
     }
     l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
-    uint32_t signals = shape->buffers * shape->groups * (uint32_t)sizeof(uint64_t);
-    l->resident_shared = shape->buffers * l->buffer_size * FFT_POINT_BYTES + signals;
+    uint32_t signals = shape->buffers * shape->groups * 8 + shape->threads / 32 * 4;
+    l->resident_shared = (shape->buffers * l->buffer_size + l->relay_size) * FFT_POINT_BYTES + signals;
     uint32_t room = caps->shared_per_block / shape->blocks;
     if (shape->groups * shape->threads > 32 &&
         l->resident_shared + table * FFT_POINT_BYTES <= room) {
@@ -237,9 +252,11 @@ const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout
         return problem;
     place_tables(layout);
     problem = fit_items(layout);
+    if (!problem && shape->resident)
+        fit_resident(layout, caps);
     if (!problem && shape->buffers)
         problem = fit_buffers(layout, caps);
-    if (!problem && layout->resident_shared > caps->shared_per_block)
+    if (!problem && larger(layout->plain_shared, layout->resident_shared) > caps->shared_per_block)
         problem = "it needs more shared memory than the device has";
     return problem;
 }
@@ -314,6 +331,7 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
     define(out, "", "ROW_COUNT", layout->rows);
     define(out, "", "ROW_PARTS", layout->row_parts);
     define(out, "", "TILE_ROWS", shape->tile_rows);
+    define(out, "", "WIDE_CARRY", shape->wide > 0);
     define(out, "", "THREAD_POINTS", layout->thread_points);
     define(out, "", "OUTER_RADIX_0", shape->outer[0]);
     define(out, "", "OUTER_RADIX_1", shape->outer[1]);
@@ -322,6 +340,9 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
                  FFT_MAX_OUTER);
     define(out, "", "GROUPS", resident ? shape->groups : 1);
     if (resident) {
+        define(out, "", "BLOCKS", layout->resident_blocks);
+        define(out, "", "RUNS", layout->runs);
+        define(out, "", "RELAY_SIZE", layout->relay_size);
         define(out, "", "STAGED", shape->buffers > 0);
         define(out, "", "BUFFERS", larger(shape->buffers, 1));
         define(out, "", "BUFFER_SIZE", layout->buffer_size);

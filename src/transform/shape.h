@@ -20,6 +20,7 @@ typedef struct fft_shape {
     uint32_t outer[FFT_MAX_STAGES];      /* stages in global memory that cut long rows into parts */
     uint32_t lanes;
     uint32_t tile_rows;
+    uint32_t wide;        /* 1: the carries between columns take 8 bytes, not 4 */
     uint32_t threads;     /* that work on one item */
     uint32_t blocks;      /* that registers are limited to fit on a unit */
     uint32_t resident;    /* 1: runs of iterations stay in one launch */
@@ -57,7 +58,9 @@ typedef struct fft_layout {
     uint32_t tables_size, data_size;
     uint32_t thread_points; /* the most that a thread holds */
     uint32_t plain_shared;  /* bytes for a block that takes one item */
-    uint32_t resident_shared;
+    uint32_t resident_shared, resident_blocks;
+    bool runs; /* a resident block takes neighbouring column items, and needs no mail */
+    uint32_t relay_size, mail_size;
     uint32_t buffer_size, buffer_line_at, shared_table_size;
 } fft_layout;
 

@@ -17,6 +17,7 @@ static const field fields[] = {
     {"rows", offsetof(fft_shape, radices[FFT_ROWS]), FFT_MAX_STAGES},
     {"lanes", offsetof(fft_shape, lanes), 1},
     {"tile", offsetof(fft_shape, tile_rows), 1},
+    {"wide", offsetof(fft_shape, wide), 1},
     {"threads", offsetof(fft_shape, threads), 1},
     {"blocks", offsetof(fft_shape, blocks), 1},
     {"resident", offsetof(fft_shape, resident), 1},

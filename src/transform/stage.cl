@@ -9,6 +9,9 @@
 #define COLUMNS 1
 #define AXIS(axis, NAME) ((axis) == ROWS ? ROW_##NAME : COLUMN_##NAME)
 #define GROUP_THREADS (BLOCK_THREADS / GROUPS)
+/* The words come and go in a column's stage 0, whose points lie WORDS_GAP positions apart. */
+#define WORDS_RADIX (COLUMN_RADICES & 255)
+#define WORDS_GAP (COLUMN_LENGTH / WORDS_RADIX)
 
 typedef struct {
     u32 index;

@@ -9,26 +9,22 @@
 
 #if WIDE_CARRY
 typedef i64 carry;
-typedef u64 carry_code;
+typedef u64 unsigned_carry;
 #else
 typedef i32 carry;
-typedef u32 carry_code;
+typedef u32 unsigned_carry;
 #endif
 
-#define WORDS_RADIX (COLUMN_RADICES & 255)
-#define WORDS_GAP (COLUMN_LENGTH / WORDS_RADIX) /* positions between a butterfly's points */
 #define POINTS (COLUMN_LENGTH * WIDTH)
 
 typedef struct {
     i32 word[2];
-    carry out;
 } held;
 
 typedef struct {
     const ring_job *job;
     GLOBAL int2 *value;
     GLOBAL num *factor;
-    GLOBAL parcel *mail;
     u32 middle;
     bool watches; /* keeps the largest round-off in `worst` */
     float worst;
@@ -100,8 +96,9 @@ INLINE carry split(i64 x, u32 bits, i32 *word)
     return (carry)(x >> bits) + (*word < 0);
 }
 
-INLINE void round_points(hooks *h, origin o, spot p, const num *v, held *points)
+INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *points, carry *out)
 {
+    origin o = origin_of(h, it, p);
     float worst = h->worst;
     EACH (j, WORDS_RADIX) {
         u32 fraction = o.fraction + h->job->fraction[j];
@@ -109,7 +106,7 @@ INLINE void round_points(hooks *h, origin o, spot p, const num *v, held *points)
         u32 bits = take_word(h, &fraction);
         carry inner = split(round_product(h, v[j].x, unweight), bits, &points[j].word[0]);
         unweight = rescale(unweight * h->job->next_unweight, -bits);
-        points[j].out = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction),
+        out[j] = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction),
                               &points[j].word[1]);
     }
     h->worst = p.exists ? h->worst : worst;
@@ -132,16 +129,16 @@ INLINE num weigh_point(const hooks *h, origin o, int j, i32 low, i32 high, carry
 
 INLINE void hook_store(hooks *h, const item *it, spot p, const num *v)
 {
-    origin o = origin_of(h, it, p);
     held points[WORDS_RADIX];
-    round_points(h, o, p, v, points);
-    u32 at = value_index(o.column, p.position, COLUMN_LENGTH, COLUMN_LANES);
+    carry out[WORDS_RADIX];
+    hook_round(h, it, p, v, points, out);
+    u32 at = value_index(it->index * COLUMN_LANES + p.lane, p.position, COLUMN_LENGTH, COLUMN_LANES);
     EACH (j, WORDS_RADIX) {
         int2 words;
         words.x = points[j].word[0];
         words.y = points[j].word[1];
         (h->value + at)[j * WORDS_GAP * COLUMN_LANES] = words;
-        ((GLOBAL carry *)(h->value + POINTS) + at)[j * WORDS_GAP * COLUMN_LANES] = points[j].out;
+        ((GLOBAL carry *)(h->value + POINTS) + at)[j * WORDS_GAP * COLUMN_LANES] = out[j];
     }
 }
 
@@ -156,91 +153,10 @@ INLINE void hook_load(hooks *h, const item *it, spot p, num *v)
     }
 }
 
-/* Carries pass between blocks by mail. An empty box is 0, which no carry's code is, so that a box
- * needs no flag or fence; the receiver empties it again. With HAS_LANES, only an item's first
- * column has boxes. */
-#define MAIL_LANES (HAS_LANES ? COLUMN_LANES : 1)
-#define PER_PARCEL (WIDE_CARRY ? 2 : 4)
-#define PARCELS ((WORDS_RADIX + PER_PARCEL - 1) / PER_PARCEL)
-#define CODE_BITS (128 / PER_PARCEL)
-#define CODE_SIGN ((carry_code)1 << (CODE_BITS - 1))
-
-INLINE GLOBAL parcel *mailbox(const hooks *h, u32 column, u32 position)
-{
-    return h->mail + column / MAIL_LANES * (PARCELS * WORDS_GAP) + position;
-}
-
-INLINE void mail_send(GLOBAL parcel *box, const held *points)
-{
-    EACH (k, PARCELS) {
-        parcel sent = {{0, 0}};
-        EACH (i, PER_PARCEL) {
-            carry_code code =
-                max((carry_code)points[(k * PER_PARCEL + i) % WORDS_RADIX].out ^ CODE_SIGN,
-                    (carry_code)1);
-            sent.part[i * CODE_BITS / 64] |= (u64)code << i * CODE_BITS % 64;
-        }
-        parcel_post(box + k * WORDS_GAP, sent);
-    }
-}
-
-INLINE void mail_receive(GLOBAL parcel *box, carry *in)
-{
-    carry_code codes[PARCELS * PER_PARCEL], least;
-    u32 polls = 0;
-    do {
-        give_up_after(polls++);
-        least = 1;
-        EACH (k, PARCELS) {
-            parcel seen = parcel_peek(box + k * WORDS_GAP);
-            EACH (i, PER_PARCEL) {
-                codes[k * PER_PARCEL + i] =
-                    (carry_code)(seen.part[i * CODE_BITS / 64] >> i * CODE_BITS % 64);
-                least = min(least, codes[k * PER_PARCEL + i]);
-            }
-        }
-    } while (HAS_RESIDENT && least == 0);
-    parcel empty = {{0, 0}};
-    EACH (k, PARCELS)
-        parcel_post(box + k * WORDS_GAP, empty);
-    EACH (j, WORDS_RADIX)
-        in[j] = (carry)(codes[j] ^ CODE_SIGN);
-}
-
-INLINE void hook_send(hooks *h, const item *it, spot p, bool sends, const num *v, held *points)
-{
-    origin o = origin_of(h, it, p);
-    round_points(h, o, p, v, points);
-    /* The last column carries into the first, one position on. */
-    bool is_last = o.column == WIDTH - 1;
-    if (p.exists && (p.lane + 1) % MAIL_LANES == 0 && (sends || !is_last))
-        mail_send(mailbox(h, is_last ? 0 : o.column + 1, (p.position + is_last) % WORDS_GAP),
-                  points);
-#if HAS_LANES
-    if (COLUMN_LANES > 1)
-        EACH (j, WORDS_RADIX)
-            points[j].out = lane_before(points[j].out);
-#endif
-}
-
-INLINE void hook_receive(hooks *h, const item *it, spot p, bool receives, const held *points,
-                         num *v)
+INLINE void hook_weigh(hooks *h, const item *it, spot p, const held *points, const carry *in, num *v)
 {
     origin o = origin_of(h, it, p);
     o.fraction = afresh(o.fraction);
-    carry in[WORDS_RADIX];
-    EACH (j, WORDS_RADIX)
-        in[j] = points[j].out;
-    if (p.exists && p.lane % MAIL_LANES == 0 && (receives || p.lane > 0)) {
-        mail_receive(mailbox(h, o.column, p.position), in);
-        if (o.column == 0 && p.position == 0) {
-            carry top = in[WORDS_RADIX - 1];
-            EACH (j, WORDS_RADIX - 1)
-                in[WORDS_RADIX - 1 - j] = in[WORDS_RADIX - 2 - j];
-            in[0] = top;
-        }
-    }
-    warp_rejoin();
     EACH (j, WORDS_RADIX)
         v[j] = weigh_point(h, o, j, points[j].word[0], points[j].word[1], in[j]);
 }

@@ -10,13 +10,7 @@
                      GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, \
                      const ring_job job)
 
-/* The start of `mail` holds the counter of the barrier. */
-#define MAIL_AT 8
-
-#define HOOKS(is_watching)                                                                 \
-    {                                                                                      \
-        &job, value, factor, mail + MAIL_AT, job.middle, is_watching, 0, false, 0, 0, 0, 0 \
-    }
+#define HOOKS(is_watching) {&job, value, factor, job.middle, is_watching, 0, false, 0, 0, 0, 0}
 
 INLINE u32 next_shift(hooks *h, u32 shift)
 {
@@ -86,7 +80,7 @@ RING_KERNEL(ring_iterate)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(LUCAS);
     h.middle = JOB_SQUARE;
-    pipeline line = {data, tables, {row_map, column_map}, (GLOBAL u32 *)mail, shared, 0, 0};
+    pipeline line = {data, tables, {row_map, column_map}, mail, shared, 0, 0};
     pipeline_start(&line);
     u32 shift = job.shift;
     LOOP (u32 i = 0; i < job.count; i++) {

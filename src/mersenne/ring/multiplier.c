@@ -18,7 +18,6 @@ struct multiplier {
     gpu *gpu;
     fft_layout layout;
     ring_job job;
-    bool wide_carry;
     gpu_buffer *buffers[BUFFERS];
     gpu_kernel *kernels[RING_KERNELS];
     uint32_t batch;        /* products in a batch */
@@ -31,7 +30,7 @@ static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_erro
 {
     ring_sources list;
     gpu_kernel *kernels[RING_KERNELS];
-    bool ok = ring_sources_list(&m->layout, m->wide_carry, first, end, &list, err) &&
+    bool ok = ring_sources_list(&m->layout, first, end, &list, err) &&
               gpu_compile(m->gpu, list.sources, list.count, kernels, err);
     for (size_t i = 0; ok && i < list.count; i++)
         m->kernels[list.kernels[i]] = kernels[i];
@@ -39,26 +38,12 @@ static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_erro
     return ok;
 }
 
-static size_t carry_bytes(const multiplier *m)
-{
-    return m->wide_carry ? sizeof(int64_t) : sizeof(int32_t);
-}
-
-/* The barrier's line, then the boxes of carry.cl. Only a CPU runs resident without lane swaps. */
-static size_t mail_bytes(const multiplier *m)
-{
-    const fft_layout *l = &m->layout;
-    size_t box = (l->shape.radices[FFT_COLUMNS][0] * carry_bytes(m) + 15) / 16 * 16;
-    size_t columns = gpu_capabilities(m->gpu)->resident ? l->axes[FFT_COLUMNS].items : l->width;
-    return 128 + (l->shape.resident ? columns * l->app_positions * box : 0);
-}
-
 static bool make_buffers(multiplier *m, tyto_error *err)
 {
     const fft_layout *l = &m->layout;
     const size_t sizes[] = {[DATA] = (size_t)l->data_size * FFT_POINT_BYTES,
                             [TABLES] = (size_t)l->tables_size * FFT_POINT_BYTES,
-                            [MAIL] = mail_bytes(m),
+                            [MAIL] = (size_t)l->mail_size * FFT_POINT_BYTES,
                             [ROUNDOFF] = sizeof(float)};
     for (int i = 0; i < BUFFERS && (i < ROW_MAP || l->shape.buffers); i++) {
         if (i < ROW_MAP) {
@@ -85,7 +70,7 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
     fft_layout layout;
     const char *problem = fft_lay_out(shape, gpu_capabilities(g), &layout);
     if (!problem)
-        problem = weights_misfit(exponent, 2 * layout.points);
+        problem = weights_misfit(exponent, 2 * layout.points, shape->wide);
     if (problem) {
         fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent,
              problem);
@@ -98,7 +83,6 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
         .gpu = g,
         .layout = layout,
         .job = weights_job(exponent, &layout),
-        .wide_carry = weights_need_wide_carry(exponent, 2 * layout.points),
         .batch = (uint32_t)ceil(BATCH_SECONDS / 4 / fft_cost(&layout, gpu_capabilities(g))),
     };
     if (make_buffers(m, err) && compile(m, RING_ITERATE, RING_ITERATE_LUCAS, err))
@@ -125,7 +109,7 @@ const fft_layout *multiplier_layout(const multiplier *m)
 
 size_t multiplier_value_bytes(const multiplier *m)
 {
-    return m->layout.points * (2 * sizeof(int32_t) + carry_bytes(m));
+    return m->layout.points * sizeof(int32_t) * (m->layout.shape.wide ? 4 : 3);
 }
 
 size_t multiplier_factor_bytes(const multiplier *m)
@@ -205,12 +189,9 @@ static bool iterate(multiplier *m, uint32_t count, tyto_error *err)
     ring_kernel kernel = m->job.shift == JOB_NO_SHIFT ? RING_ITERATE : RING_ITERATE_LUCAS;
     if (!m->kernels[kernel] && !compile(m, kernel, kernel + 1, err))
         return false;
-    const fft_axis *axes = m->layout.axes;
-    uint32_t items =
-        axes[axes[FFT_ROWS].items < axes[FFT_COLUMNS].items ? FFT_COLUMNS : FFT_ROWS].items;
-    uint32_t blocks =
-        gpu_capabilities(m->gpu)->resident ? gpu_resident_blocks(m->gpu, m->kernels[kernel]) : 1;
-    blocks = blocks < items ? blocks : items;
+    uint32_t blocks = m->layout.resident_blocks;
+    if (blocks > 1 && blocks > gpu_resident_blocks(m->gpu, m->kernels[kernel]))
+        return fail(err, TYTO_BAD_INPUT, "That plan has more blocks than fit on the device at once.");
     while (count > 0) {
         uint32_t room = m->batch - m->queued;
         m->job.count = count < room + m->batch / 2 ? count : room;
@@ -264,11 +245,10 @@ bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *fac
 static void convert(multiplier *m, ring_kernel kernel, const gpu_buffer *value)
 {
     const fft_layout *l = &m->layout;
-    uint32_t wide_carry = m->wide_carry;
     gpu_arg args[] = {GPU_BUFFER(value),          GPU_BUFFER(m->buffers[DATA]),
                       GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length),
                       GPU_VALUE(l->shape.lanes),  GPU_VALUE(l->width),
-                      GPU_VALUE(wide_carry),      GPU_BUFFER(m->buffers[ROUNDOFF])};
+                      GPU_VALUE(l->shape.wide),      GPU_BUFFER(m->buffers[ROUNDOFF])};
     size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT ? 2 : 0);
     gpu_run(m->gpu, m->kernels[kernel],
             &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});

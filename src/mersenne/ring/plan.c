@@ -15,7 +15,8 @@ uint32_t plan_least_words(const ring_options *options)
 multiplier *plan_open(gpu *g, const ring_options *options, tyto_error *err)
 {
     fft_candidate best;
-    if (!fft_choose((plan_least_words(options) + 1) / 2, gpu_capabilities(g), &best, 1)) {
+    fft_problem problem = {(plan_least_words(options) + 1) / 2, (weights_least_narrow_words(options->exponent) + 1) / 2};
+    if (!fft_choose(&problem, gpu_capabilities(g), &best, 1)) {
         fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s.",
              (unsigned long)options->exponent, gpu_capabilities(g)->name);
         return NULL;

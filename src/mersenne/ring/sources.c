@@ -8,7 +8,7 @@
         "mersenne/ring/value.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
 
 static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
-static const char *const resident_files[] = {PASS_FILES, "transform/pipeline.cl",
+static const char *const resident_files[] = {PASS_FILES, "transform/relay.cl", "transform/pipeline.cl",
                                              "mersenne/ring/kernels.cl", NULL};
 static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
                                             "mersenne/ring/convert.cl", NULL};
@@ -23,7 +23,7 @@ static bool is_outer(ring_kernel kernel)
     return kernel >= RING_OUTER && kernel < RING_ITERATE_LUCAS;
 }
 
-static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kernel,
+static bool describe(const fft_layout *layout, ring_kernel kernel,
                      gpu_source *source, tyto_error *err)
 {
     static const char *const entries[RING_KERNELS] = {
@@ -41,8 +41,8 @@ static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kern
     }
     text defines = {0};
     fft_define(layout, resident, &defines);
-    text_printf(&defines, "#define KERNEL_%s\n#define WIDE_CARRY %d\n#define LUCAS %d\n", entry,
-                wide_carry, kernel == RING_ITERATE_LUCAS);
+    text_printf(&defines, "#define KERNEL_%s\n#define LUCAS %d\n", entry,
+                kernel == RING_ITERATE_LUCAS);
     if (is_outer(kernel))
         text_printf(&defines, "#define OUTER_STAGE %d\n#define OUTER_DIRECTION %s\n",
                     (int)(kernel - RING_OUTER) / 2,
@@ -60,7 +60,7 @@ static bool describe(const fft_layout *layout, bool wide_carry, ring_kernel kern
     return source->defines != NULL;
 }
 
-bool ring_sources_list(const fft_layout *layout, bool wide_carry, ring_kernel first,
+bool ring_sources_list(const fft_layout *layout, ring_kernel first,
                        ring_kernel end, ring_sources *list, tyto_error *err)
 {
     list->count = 0;
@@ -68,7 +68,7 @@ bool ring_sources_list(const fft_layout *layout, bool wide_carry, ring_kernel fi
         if ((is_resident(kernel) && !layout->shape.resident) ||
             (is_outer(kernel) && kernel >= RING_OUTER + 2 * layout->outer_stages))
             continue;
-        if (!describe(layout, wide_carry, kernel, &list->sources[list->count], err)) {
+        if (!describe(layout, kernel, &list->sources[list->count], err)) {
             ring_sources_free(list);
             return false;
         }

@@ -17,15 +17,25 @@ uint32_t weights_largest_exponent(uint32_t words)
     return (uint32_t)fmin(words * safe_bits(words), UINT32_MAX);
 }
 
-uint32_t weights_least_words(uint32_t exponent)
+static uint32_t least_words_that(bool (*suffice)(uint32_t exponent, uint32_t words), uint32_t exponent)
 {
-    uint32_t too_few = 1;
+    uint32_t too_few = exponent / 32;
     uint32_t enough = exponent / 8 + 2;
     while (enough - too_few > 1) {
         uint32_t middle = too_few + (enough - too_few) / 2;
-        *(weights_largest_exponent(middle) >= exponent ? &enough : &too_few) = middle;
+        *(suffice(exponent, middle) ? &enough : &too_few) = middle;
     }
     return enough;
+}
+
+static bool round_safely(uint32_t exponent, uint32_t words)
+{
+    return weights_largest_exponent(words) >= exponent;
+}
+
+uint32_t weights_least_words(uint32_t exponent)
+{
+    return least_words_that(round_safely, exponent);
 }
 
 /* The standard deviation of the largest carries, as a power of 2: a word of a square sums N / 2
@@ -35,19 +45,26 @@ static double carry_bits(double bits, uint32_t words)
     return bits + log2(sqrt(2.0 * words) * 2.16 / 12);
 }
 
-const char *weights_misfit(uint32_t exponent, uint32_t words)
+/* Beyond 9.5 standard deviations lies less than one carry in 10^20. */
+static bool carry_narrowly(uint32_t exponent, uint32_t words)
+{
+    return carry_bits((double)exponent / words, words) + log2(9.5) <= 31;
+}
+
+uint32_t weights_least_narrow_words(uint32_t exponent)
+{
+    return least_words_that(carry_narrowly, exponent);
+}
+
+const char *weights_misfit(uint32_t exponent, uint32_t words, bool wide_carry)
 {
     double bits = (double)exponent / words;
     if (bits > safe_bits(words) + 1)
         return "the transform is too short";
+    if (!wide_carry && !carry_narrowly(exponent, words))
+        return "its carries need wide=1";
     /* What a carry leaves in a point's second word must be small beside a digit. */
     return carry_bits(bits, words) - bits > bits - 3 ? "the transform is too long" : NULL;
-}
-
-/* Beyond 9.5 standard deviations lies less than one carry in 10^20. */
-bool weights_need_wide_carry(uint32_t exponent, uint32_t words)
-{
-    return carry_bits((double)exponent / words, words) + log2(9.5) > 31;
 }
 
 /* A word's weight and its inverse, the latter divided by `scale`. */

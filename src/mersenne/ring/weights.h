@@ -16,8 +16,9 @@ uint32_t weights_least_words(uint32_t exponent);
 uint32_t weights_largest_exponent(uint32_t words);
 /* NULL, or why the carry cannot work with so many or so few bits a word. Round-off is not judged.
  */
-const char *weights_misfit(uint32_t exponent, uint32_t words);
-bool weights_need_wide_carry(uint32_t exponent, uint32_t words);
+const char *weights_misfit(uint32_t exponent, uint32_t words, bool wide_carry);
+/* The fewest words with which the carries fit 32 bits. */
+uint32_t weights_least_narrow_words(uint32_t exponent);
 
 ring_job weights_job(uint32_t exponent, const fft_layout *layout);
 /* Fills the app's places in the transform's tables. */

@@ -138,8 +138,8 @@ static void every_radix_and_path_agrees_with_gmp(void **state)
         const char *plan;
     } cases[] = {
         {240 * 84, "columns=15x16,outer=1,rows=14x6,lanes=2,tile=1,threads=32" RESIDENT},
-        {156 * 140, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN},
-        {88 * 72, "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,threads=64" RESIDENT},
+        {156 * 140, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN},
+        {88 * 72, "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,wide=1,threads=64" RESIDENT},
         {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -176,7 +176,7 @@ static void a_short_transform_shows_in_the_roundoff(void **state)
     (void)state;
     trial t;
     trial_open(&t, (weights_largest_exponent(2 * 156 * 140) + 2 * 156 * 140 * 9 / 10) | 1,
-               "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,threads=96" PLAIN);
+               "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN);
     random_residue(t.expected, t.exponent);
     set_expected(&t);
     ring_square(t.ring, t.value, 3);
