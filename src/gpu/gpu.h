@@ -26,6 +26,7 @@ typedef struct gpu_caps {
     bool fp64;
     bool resident;             /* resident launches work: all blocks of one run at once */
     bool bulk_copy;            /* a copy engine moves data between global and shared memory */
+    bool ptx;                  /* kernels may hold PTX, with which running blocks can share memory */
     uint32_t units;            /* multiprocessors, compute units or cores */
     uint32_t max_threads;      /* in a block */
     uint32_t shared_per_block; /* bytes */
@@ -75,6 +76,7 @@ typedef struct gpu_tiles {
     const gpu_buffer *buffer;
     uint64_t size[3];
     uint32_t box[3];
+    bool fetch_around; /* a load that misses the cache brings the 256 bytes around it there */
 } gpu_tiles;
 
 /* A buffer that describes the tiles to the copy engine. Needs caps.bulk_copy. */

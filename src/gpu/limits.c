@@ -14,7 +14,7 @@ static bool apply_limit(gpu_route *route, const char *name, uint64_t limit)
     gpu_caps *caps = &route->caps;
     if (text_same(name, "shared")) {
         /* The unit keeps what the driver reserves for itself beside one block. */
-        uint32_t reserved = caps->shared_per_unit - caps->shared_per_block;
+        uint32_t reserved = (uint32_t)lower(caps->shared_per_unit - caps->shared_per_block, 1024);
         caps->shared_per_block = (uint32_t)lower(caps->shared_per_block, limit);
         caps->shared_per_unit = caps->shared_per_block + reserved;
     } else if (text_same(name, "threads")) {
@@ -29,6 +29,9 @@ static bool apply_limit(gpu_route *route, const char *name, uint64_t limit)
         caps->resident = caps->resident && limit;
     } else if (text_same(name, "bulk_copy")) {
         caps->bulk_copy = caps->bulk_copy && limit;
+    } else if (text_same(name, "ptx")) {
+        caps->ptx = caps->ptx && limit;
+        caps->resident = caps->resident && limit;
     } else if (text_same(name, "mapped")) {
         route->shares_memory = route->shares_memory && limit;
     } else {

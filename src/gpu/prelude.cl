@@ -1,7 +1,7 @@
 /* The dialect that kernels are written in: C that is both CUDA and OpenCL 1.2.
  *
  * The runtime defines BLOCK_THREADS, SHARED_BYTES and BLOCKS_PER_UNIT, and HAS_FP64, HAS_RESIDENT,
- * HAS_BULK_COPY and IS_CPU as 0 or 1. Launches have one dimension. */
+ * HAS_BULK_COPY, HAS_PTX and IS_CPU as 0 or 1. Launches have one dimension. */
 
 typedef int i32;
 typedef unsigned int u32;

@@ -47,3 +47,17 @@ void route_set_rates(gpu_route *route, gpu_lanes lanes, double hertz)
     route->fp32_rate = route->caps.units * lanes.fp32 * hertz;
     route->caps.fp64_rate = route->caps.fp64 ? route->caps.units * lanes.fp64 * hertz : 0;
 }
+
+uint32_t nvidia_shared_per_unit(uint32_t architecture)
+{
+    switch (architecture) {
+    case 80:
+    case 87:
+        return 164 << 10;
+    case 90:
+    case 100:
+        return 228 << 10;
+    default:
+        return (architecture < 50 ? 48 : architecture < 80 ? 64 : 100) << 10;
+    }
+}

@@ -14,5 +14,7 @@ gpu_lanes nvidia_lanes(uint32_t architecture);
 gpu_lanes amd_lanes(const char *chip);
 /* Needs the route's units and fp64. */
 void route_set_rates(gpu_route *route, gpu_lanes lanes, double hertz);
+/* Bytes of shared memory, which OpenCL does not report. */
+uint32_t nvidia_shared_per_unit(uint32_t architecture);
 
 #endif

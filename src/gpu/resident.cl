@@ -1,5 +1,5 @@
 /* Primitives for kernels that stay on the device over many passes, and whose blocks wait on each
- * other. Without HAS_RESIDENT the plain versions are right for a launch of one block only. */
+ * other. Without HAS_PTX the plain versions are right for a launch of one block only. */
 
 /* A wait that lasts this many polls, seconds at least, means that memory was damaged. The count
  * stands still while another process has the device. */
@@ -7,9 +7,9 @@
 
 INLINE void give_up_after(u32 polls)
 {
-#ifdef __CUDACC__
+#if HAS_PTX
     if (polls > MAX_POLLS)
-        __trap();
+        asm volatile("trap;");
 #endif
 }
 
@@ -34,31 +34,33 @@ INLINE void global_barrier(void)
 #endif
 }
 
-/* The two halves of a barrier for all blocks, each called by one thread a block, after and before
- * a global_barrier. `arrivals` starts at 0 and `round` counts from 1. */
-INLINE void grid_arrive(GLOBAL u32 *arrivals)
+/* A counter that orders global memory between blocks. One thread raises it after a global_barrier,
+ * and one waits before a global_barrier. */
+INLINE void counter_raise(GLOBAL u32 *counter)
 {
 #if __CUDA_ARCH__ >= 700
-    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(arrivals) : "memory");
-#elif defined __CUDACC__
-    __threadfence();
-    atomicAdd(arrivals, 1);
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+#elif HAS_PTX
+    asm volatile("membar.gl;" ::: "memory");
+    atomic_add_u32(counter, 1);
 #endif
 }
 
-INLINE void grid_wait(GLOBAL u32 *arrivals, u32 round)
+INLINE void counter_wait(GLOBAL u32 *counter, u32 least)
 {
-#ifdef __CUDACC__
+#if HAS_PTX
     u32 seen, polls = 0;
     do {
         give_up_after(polls++);
 #if __CUDA_ARCH__ >= 700
-        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
 #else
-        seen = *(volatile u32 *)arrivals;
-        __threadfence();
+        seen = *(volatile GLOBAL u32 *)counter;
 #endif
-    } while (seen < round * block_count());
+    } while (seen < least);
+#if __CUDA_ARCH__ < 700
+    asm volatile("membar.gl;" ::: "memory");
+#endif
 #endif
 }
 

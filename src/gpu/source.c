@@ -40,8 +40,8 @@ char *source_assemble(const gpu_source *source, const gpu_caps *caps, tyto_error
                 source->blocks_per_unit ? source->blocks_per_unit : 1);
     text_printf(&t,
                 "#define HAS_FP64 %d\n#define HAS_RESIDENT %d\n#define HAS_BULK_COPY %d\n"
-                "#define IS_CPU %d\n",
-                caps->fp64, caps->resident, caps->bulk_copy, caps->is_cpu);
+                "#define HAS_PTX %d\n#define IS_CPU %d\n",
+                caps->fp64, caps->resident, caps->bulk_copy, caps->ptx, caps->is_cpu);
     bool ok = check_fit(source, caps, err) && append_file(&t, "gpu/prelude.cl", err);
     if (source->defines)
         text_printf(&t, "#line 1 \"defines\"\n%s\n", source->defines);

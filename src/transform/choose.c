@@ -8,27 +8,24 @@
 #include <string.h>
 
 enum {
-    MAX_LENGTH = 8192,        /* of a row or a column */
-    THREAD_REGISTERS = 65536, /* on a unit, in all */
-    WARP = 32
+    MAX_LENGTH = 8192, /* of a row or a column */
+    WARP = 32,
+    QUARTER_REGISTERS = 512, /* a lane, in each quarter of a unit, which its warps there share */
+    MAX_GROUPS = 8,
+    LINE_POINTS = 8 /* in a line of the cache */
 };
 
 /* Longer transforms than this many times the shortest never win. */
-#define MAX_WASTE 1.12
+#define MAX_WASTE 1.15
 
+/* Each is tried with 1, 2, 4 and 8 lanes, and with the copy engine and without. */
 typedef struct variant {
     uint32_t thread_points; /* that a thread holds at most */
     uint32_t registers;     /* that it then needs */
     uint32_t lanes;
-    bool staged;
 } variant;
 
-static const variant variants[] = {
-    {16, 128, 2, true},  {16, 128, 4, true},  {16, 128, 1, true},  {16, 128, 8, true},
-    {8, 80, 2, true},    {8, 80, 4, true},    {8, 80, 1, true},    {16, 128, 2, false},
-    {16, 128, 4, false}, {16, 128, 1, false}, {16, 128, 8, false}, {8, 80, 2, false},
-    {8, 80, 4, false},   {8, 80, 1, false},
-};
+static const variant variants[] = {{16, 128, 0}, {12, 96, 0}, {8, 80, 0}};
 
 static const uint32_t outers[][FFT_MAX_STAGES] = {
     {1, 1, 1, 1}, {4, 1, 1, 1}, {8, 1, 1, 1}, {16, 1, 1, 1}, {8, 8, 1, 1}, {16, 16, 1, 1},
@@ -71,12 +68,12 @@ static double factoring_cost(int axis, const uint32_t *radices, uint32_t stages,
         if (points > v->thread_points)
             return 0;
         fewest = smaller(fewest, v->thread_points / points * points);
-        cost += fft_radix_instructions(radices[s]) + 16;
+        uint32_t lanes = axis == FFT_ROWS ? 2 : v->lanes;
+        cost += fft_radix_instructions(radices[s]) + 16 * fft_bank_cycles(radices, stages, s, lanes, axis == FFT_ROWS ? 1 : lanes);
     }
-    /* Threads conflict over banks where these do not fill whole lines of them. */
-    uint32_t lanes = axis == FFT_ROWS ? 2 : v->lanes;
-    cost += radices[0] * (axis == FFT_ROWS ? 1 : lanes) % 8 ? 3 : 0;
-    cost += stages > 2 && last * lanes % 8 ? 3 : 0;
+    /* Tiles need an even product before a column's last radix. */
+    if (axis == FFT_COLUMNS && fft_product(radices, stages - 1) * v->lanes % 4)
+        cost *= 1.2;
     return (cost - radices[0] * 0.01) * (0.7 + 0.3 * v->thread_points / fewest);
 }
 
@@ -119,6 +116,11 @@ static uint32_t threads_needed(const fft_shape *shape, const variant *v)
 static void keep_if_fast(search *s, const fft_layout *layout)
 {
     fft_candidate c = {layout->shape, layout->points, fft_cost(layout, s->caps)};
+    /* Several variants can come to the same shape. */
+    for (size_t i = 0; i < s->count && s->found[i].seconds <= c.seconds; i++) {
+        if (memcmp(&s->found[i].shape, &c.shape, sizeof c.shape) == 0)
+            return;
+    }
     if (s->count < s->capacity)
         s->count++;
     else if (c.seconds >= s->found[s->count - 1].seconds)
@@ -129,6 +131,34 @@ static void keep_if_fast(search *s, const fft_layout *layout)
     s->found[at] = c;
 }
 
+static void try_plain(search *s, fft_shape shape, uint32_t at_once)
+{
+    fft_layout layout;
+    for (shape.blocks = s->caps->is_cpu ? 1 : at_once; shape.blocks > 0; shape.blocks--) {
+        if (!fft_lay_out(&shape, s->caps, &layout)) {
+            keep_if_fast(s, &layout);
+            return;
+        }
+    }
+}
+
+static void try_staged(search *s, fft_shape shape, uint32_t at_once, uint32_t turns)
+{
+    fft_layout layout;
+    at_once = smaller(at_once, MAX_GROUPS);
+    for (shape.buffers = smaller(turns, at_once + 1); shape.buffers > 0; shape.buffers--) {
+        shape.groups = smaller(at_once, shape.buffers);
+        /* Under a third of the cache can be held against the stream. */
+        double held = 0.3 * (double)s->caps->cache / FFT_POINT_BYTES;
+        if (fft_lay_out(&shape, s->caps, &layout))
+            continue;
+        if (layout.points > 2 * held)
+            layout.shape.cache_keep = (uint32_t)(16 * held / layout.points + 0.5);
+        keep_if_fast(s, &layout);
+        return;
+    }
+}
+
 /* Sets the rest of a shape so that as many items as fit are at work on each unit. */
 static void try_shape(search *s, fft_shape shape, const variant *v)
 {
@@ -137,27 +167,21 @@ static void try_shape(search *s, fft_shape shape, const variant *v)
     fft_layout layout;
     if (fft_lay_out(&shape, caps, &layout))
         return;
-    uint32_t edge = fft_product(shape.radices[FFT_COLUMNS], layout.axes[FFT_COLUMNS].stages - 1);
-    shape.tile_rows = shape.lanes <= 2 && edge % 2 == 0 ? 2 : 1;
-    uint32_t items =
-        layout.axes[layout.axes[FFT_ROWS].items < layout.axes[FFT_COLUMNS].items].items;
-    uint32_t turns = (items + caps->units - 1) / caps->units;
-    uint32_t at_once = smaller(turns, THREAD_REGISTERS / v->registers / shape.threads);
-    if (!v->staged) {
-        shape.blocks =
-            caps->is_cpu ? 1 : smaller(at_once, caps->shared_per_unit / layout.plain_shared);
-        if (!fft_lay_out(&shape, caps, &layout))
-            keep_if_fast(s, &layout);
-        return;
-    }
-    at_once = smaller(at_once, 8);
-    for (shape.buffers = smaller(turns, at_once + 1); shape.buffers > 0; shape.buffers--) {
-        shape.groups = smaller(at_once, shape.buffers);
-        if (!fft_lay_out(&shape, caps, &layout)) {
-            keep_if_fast(s, &layout);
-            return;
-        }
-    }
+    const fft_axis *rows = &layout.axes[FFT_ROWS];
+    const fft_axis *columns = &layout.axes[FFT_COLUMNS];
+    uint32_t edge = fft_product(shape.radices[FFT_COLUMNS], columns->stages - 1);
+    while (2 * shape.lanes * shape.tile_rows < LINE_POINTS && edge % (2 * shape.tile_rows) == 0)
+        shape.tile_rows *= 2;
+    uint32_t turns = ((rows->items > columns->items ? rows : columns)->items - 1) / caps->units + 1;
+    uint32_t at_once = smaller(turns, QUARTER_REGISTERS / v->registers * 4 * WARP / shape.threads);
+    /* A GPU is given single launches only where it can do no other, as they keep the host busy. */
+    shape.mode = caps->resident || caps->is_cpu ? FFT_RESIDENT : caps->ptx ? FFT_QUEUED : FFT_LAUNCHES;
+    try_plain(s, shape, at_once);
+    if (caps->resident && caps->bulk_copy)
+        try_staged(s, shape, at_once, turns);
+    shape.mode = FFT_LAUNCHES;
+    if (caps->is_cpu)
+        try_plain(s, shape, at_once);
 }
 
 static void try_lengths(search *s, const variant *v, const uint32_t *outer)
@@ -168,7 +192,6 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
     fft_shape shape = {.lanes = v->lanes,
                        .tile_rows = 1,
                        .blocks = 1,
-                       .resident = s->caps->resident,
                        .groups = 1,
                        .cache_keep = 16};
     memcpy(shape.outer, outer, sizeof shape.outer);
@@ -201,13 +224,14 @@ size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidat
     s->most = (uint32_t)(s->least * MAX_WASTE) + WARP;
     s->found = best;
     s->capacity = capacity;
-    for (const variant *v = variants; v < variants + sizeof variants / sizeof *v; v++) {
-        if (v->staged && !(caps->bulk_copy && caps->resident))
-            continue;
-        for (int axis = 0; axis < 2; axis++)
-            factor_lengths(s->best[axis], axis, v);
-        for (size_t i = 0; i < sizeof outers / sizeof *outers; i++)
-            try_lengths(s, v, outers[i]);
+    for (size_t row = 0; row < sizeof variants / sizeof *variants; row++) {
+        variant v = variants[row];
+        for (v.lanes = 1; v.lanes <= LINE_POINTS; v.lanes *= 2) {
+            for (int axis = 0; axis < 2; axis++)
+                factor_lengths(s->best[axis], axis, &v);
+            for (size_t i = 0; i < sizeof outers / sizeof *outers; i++)
+                try_lengths(s, &v, outers[i]);
+        }
     }
     size_t count = s->count;
     free(s);

@@ -164,7 +164,16 @@ INLINE void row_centre(const item *it, hooks *h)
     item_barrier(it);
 }
 
-INLINE void column_load(const item *it, hooks *h)
+/* Whole items, each way. */
+INLINE void row_item(const item *it, hooks *h, bool stores)
+{
+    pass_enter(it, ROWS);
+    pass_descend(it, ROWS);
+    row_centre(it, h);
+    pass_leave(it, ROWS, stores);
+}
+
+INLINE void load_item(const item *it, hooks *h)
 {
     if (is_busy(it, COLUMNS, 0)) {
         num v[THREAD_POINTS];
@@ -173,10 +182,13 @@ INLINE void column_load(const item *it, hooks *h)
         stage_write(it, COLUMNS, 0, v);
     }
     item_barrier(it);
+    pass_leave(it, COLUMNS, true);
 }
 
-INLINE void column_store(const item *it, hooks *h)
+INLINE void store_item(const item *it, hooks *h)
 {
+    pass_enter(it, COLUMNS);
+    pass_descend(it, COLUMNS);
     if (is_busy(it, COLUMNS, 0)) {
         num v[THREAD_POINTS];
         stage_read(it, COLUMNS, 0, v);
@@ -195,15 +207,19 @@ INLINE int outer_radix(int s)
     return s == 0 ? OUTER_RADIX_0 : OUTER_RADIX_1;
 }
 
-INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int direction)
+INLINE u32 outer_butterflies(int s)
+{
+    return ROW_COUNT * 2 * (WIDTH / outer_radix(s));
+}
+
+INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int direction, u32 first, u32 end, u32 step)
 {
     int radix = outer_radix(s);
     u32 blocks = s == 0 ? 1 : OUTER_RADIX_0, gap = WIDTH / blocks / radix;
-    u32 count = ROW_COUNT * 2 * (WIDTH / radix);
     item it;
     it.staged = false;
     it.data = data;
-    for (u32 b = global_id(); b < count; b += block_count() * BLOCK_THREADS) {
+    for (u32 b = first; b < end; b += step) {
         u32 side = b % 2, position = b / 2 % gap, line = b / 2 / gap;
         u32 at = data_index(line / blocks, line % blocks * gap * radix + position, side);
         u32 choices = direction == FORWARD ? ROW_COUNT * blocks : gap;
@@ -216,6 +232,11 @@ INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int d
         dft(v, radix, direction, true, powers);
         edge_move(&it, false, at, gap * 2 * TILE_ROWS, v, radix);
     }
+}
+
+INLINE void outer_stage_by_all(GLOBAL num *data, GLOBAL const num *tables, int s, int direction)
+{
+    outer_stage(data, tables, s, direction, global_id(), outer_butterflies(s), block_count() * BLOCK_THREADS);
 }
 
 /* An item that one whole block reads from global memory and writes back. */

@@ -168,7 +168,7 @@ INLINE void pass_begin(const pipeline *line, int axis, u32 turns)
             line->shared[SHARED_TABLE_AT + i] = line->tables[AXIS(axis, TABLE_AT) + i];
 #endif
     if (thread_id() == 0) {
-        grid_wait(ARRIVALS(line), line->passes);
+        counter_wait(ARRIVALS(line), line->passes * BLOCKS);
 #if STAGED
         bulk_fence_global();
         LOOP (u32 turn = 0; turn < min(turns, (u32)BUFFERS); turn++)
@@ -186,7 +186,7 @@ INLINE void pass_end(pipeline *line, u32 turns)
 #endif
     global_barrier();
     if (thread_id() == 0)
-        grid_arrive(ARRIVALS(line));
+        counter_raise(ARRIVALS(line));
     line->passes++;
     line->turns = (line->turns + turns) % (2 * SIGNALS);
 }
@@ -248,9 +248,9 @@ INLINE void pipeline_outer(pipeline *line, int s, int direction)
 {
     if (s < OUTER_STAGES) {
         if (thread_id() == 0)
-            grid_wait(ARRIVALS(line), line->passes);
+            counter_wait(ARRIVALS(line), line->passes * BLOCKS);
         global_barrier();
-        outer_stage(line->data, line->tables, s, direction);
+        outer_stage_by_all(line->data, line->tables, s, direction);
 #if STAGED
         bulk_fence_global();
 #endif

@@ -172,7 +172,8 @@ INLINE void relay_carries(const relay *r, const item *it, const carry *out, carr
 
 #endif
 
-/* column_store and column_load at once. Without HAS_LANES the relay has barriers for all. */
+/* The centre of a column pass: the last step of store_item and the first of load_item.
+ * Without HAS_LANES the relay has barriers for all. */
 INLINE void column_centre(const item *it, hooks *h, const relay *r)
 {
     if (!HAS_LANES || is_busy(it, COLUMNS, 0)) {

@@ -191,26 +191,36 @@ static const char *fit_items(fft_layout *l)
     return l->thread_points > MAX_THREAD_POINTS ? "it has too few threads" : NULL;
 }
 
+/* For one block. Drivers keep up to 1 KiB more for each. */
+static uint32_t shared_room(const fft_shape *shape, const gpu_caps *caps)
+{
+    uint32_t share = caps->shared_per_unit / shape->blocks;
+    if (shape->blocks > 1)
+        share = share > 1024 ? share - 1024 : 0;
+    return share < caps->shared_per_block ? share : caps->shared_per_block;
+}
+
 /* A CPU runs a resident launch as one block, without swapping registers between lanes. */
 static void fit_resident(fft_layout *l, const gpu_caps *caps)
 {
     const fft_shape *shape = &l->shape;
     uint32_t items = l->axes[FFT_COLUMNS].items;
-    uint32_t blocks = caps->resident ? caps->units * shape->blocks : 1;
-    l->runs = !caps->resident || items > blocks * shape->groups;
+    uint32_t blocks = caps->is_cpu ? 1 : caps->units * shape->blocks;
+    bool relays = shape->mode == FFT_RESIDENT;
+    l->runs = relays && (caps->is_cpu || items > blocks * shape->groups);
     uint32_t most = l->runs ? items : larger(items, l->axes[FFT_ROWS].items);
     l->resident_blocks = blocks < most ? blocks : most;
     uint32_t box = l->app_positions * divide_up(shape->radices[FFT_COLUMNS][0], shape->wide ? 2 : 4);
-    l->relay_size = !l->runs ? 0 : caps->resident ? box : box * shape->lanes;
-    l->mail_size = 2 * BANK_POINTS + (l->runs ? 0 : box * items);
+    l->relay_size = l->runs ? box * (caps->is_cpu ? shape->lanes : 1) : 0;
+    l->mail_size = 2 * BANK_POINTS + (relays && !l->runs ? box * items : 0);
     l->buffer_size = larger(l->axes[FFT_ROWS].work_size, l->axes[FFT_COLUMNS].work_size);
-    l->resident_shared = (l->buffer_size + l->relay_size) * FFT_POINT_BYTES;
+    l->resident_shared = (l->buffer_size + (relays ? l->relay_size : 1)) * FFT_POINT_BYTES;
 }
 
 static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
 {
     const fft_shape *shape = &l->shape;
-    if (!caps->bulk_copy || !shape->resident)
+    if (!caps->bulk_copy || shape->mode != FFT_RESIDENT)
         return "buffers need a resident launch and a copy engine";
     if (shape->buffers < shape->groups || shape->buffers > shape->groups + 1 || shape->groups > 8)
         return "buffers must equal the groups or be one more, with up to 8 groups";
@@ -228,9 +238,8 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
     l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
     uint32_t signals = shape->buffers * shape->groups * 8 + shape->threads / 32 * 4;
     l->resident_shared = (shape->buffers * l->buffer_size + l->relay_size) * FFT_POINT_BYTES + signals;
-    uint32_t room = caps->shared_per_block / shape->blocks;
     if (shape->groups * shape->threads > 32 &&
-        l->resident_shared + table * FFT_POINT_BYTES <= room) {
+        l->resident_shared + table * FFT_POINT_BYTES <= shared_room(shape, caps)) {
         l->shared_table_size = table;
         l->resident_shared += table * FFT_POINT_BYTES;
     }
@@ -243,20 +252,21 @@ const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout
     if (shape->threads < 32 || shape->threads % 32 || shape->groups < 1 || shape->blocks < 1 ||
         (uint64_t)shape->threads * shape->groups > caps->max_threads)
         return "its threads must be a multiple of 32 that the device allows";
-    if (shape->resident && !caps->resident && !caps->is_cpu)
-        return "the device has no resident launches";
-    if (shape->cache_keep < 1 || shape->cache_keep > 16 || (shape->groups > 1 && !shape->buffers))
-        return "keep must be from 1 to 16, and several groups need buffers";
+    const bool has_mode[] = {true, caps->resident || caps->is_cpu, caps->ptx || caps->is_cpu};
+    if (shape->mode > FFT_QUEUED || !has_mode[shape->mode])
+        return "the device cannot launch in that mode";
+    if (shape->cache_keep > 16 || (shape->groups > 1 && !shape->buffers))
+        return "keep must be from 0 to 16, and several groups need buffers";
     const char *problem = measure_matrix(layout);
     if (problem)
         return problem;
     place_tables(layout);
     problem = fit_items(layout);
-    if (!problem && shape->resident)
+    if (!problem && shape->mode != FFT_LAUNCHES)
         fit_resident(layout, caps);
     if (!problem && shape->buffers)
         problem = fit_buffers(layout, caps);
-    if (!problem && larger(layout->plain_shared, layout->resident_shared) > caps->shared_per_block)
+    if (!problem && larger(layout->plain_shared, layout->resident_shared) > shared_room(shape, caps))
         problem = "it needs more shared memory than the device has";
     return problem;
 }
@@ -268,6 +278,8 @@ gpu_tiles fft_tiles(const fft_layout *layout, int axis, const gpu_buffer *data)
     uint32_t steps = layout->axes[axis].box_size / step;
     return (gpu_tiles){
         .buffer = data,
+        /* The rows that share a tile run at about the same time. */
+        .fetch_around = axis == FFT_ROWS && layout->shape.tile_rows > 1,
         .size = {(uint64_t)box_step(layout, FFT_COLUMNS) * elements,
                  layout->axes[FFT_COLUMNS].items, divide_up(layout->rows, layout->shape.tile_rows)},
         .box = {step * elements, axis == FFT_ROWS ? steps : 1, axis == FFT_ROWS ? 1 : steps},
@@ -341,6 +353,7 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
     define(out, "", "GROUPS", resident ? shape->groups : 1);
     if (resident) {
         define(out, "", "BLOCKS", layout->resident_blocks);
+        define(out, "", "QUEUED", shape->mode == FFT_QUEUED);
         define(out, "", "RUNS", layout->runs);
         define(out, "", "RELAY_SIZE", layout->relay_size);
         define(out, "", "STAGED", shape->buffers > 0);

@@ -14,6 +14,13 @@
 enum { FFT_MAX_RADIX = 16, FFT_MAX_STAGES = 4, FFT_MAX_OUTER = 2, FFT_POINT_BYTES = 16 };
 enum { FFT_ROWS, FFT_COLUMNS };
 
+/* How a run of iterations is launched. */
+typedef enum fft_mode {
+    FFT_LAUNCHES, /* three or more launches for each; works everywhere */
+    FFT_RESIDENT, /* one resident launch, with two passes for each (pipeline.cl) */
+    FFT_QUEUED    /* one launch that does the work of the many (queued.cl) */
+} fft_mode;
+
 /* Lists of radices end with 1s. */
 typedef struct fft_shape {
     uint32_t radices[2][FFT_MAX_STAGES]; /* by axis */
@@ -23,7 +30,7 @@ typedef struct fft_shape {
     uint32_t wide;        /* 1: the carries between columns take 8 bytes, not 4 */
     uint32_t threads;     /* that work on one item */
     uint32_t blocks;      /* that registers are limited to fit on a unit */
-    uint32_t resident;    /* 1: runs of iterations stay in one launch */
+    uint32_t mode;        /* an fft_mode */
     uint32_t groups;      /* items that a resident block works on at once */
     uint32_t buffers;     /* that the copy engine fills for them; 0 without it */
     uint32_t late_refill; /* 1: a buffer is refilled in the middle of an item, not near its start */

@@ -20,7 +20,7 @@ static const field fields[] = {
     {"wide", offsetof(fft_shape, wide), 1},
     {"threads", offsetof(fft_shape, threads), 1},
     {"blocks", offsetof(fft_shape, blocks), 1},
-    {"resident", offsetof(fft_shape, resident), 1},
+    {"mode", offsetof(fft_shape, mode), 1},
     {"groups", offsetof(fft_shape, groups), 1},
     {"buffers", offsetof(fft_shape, buffers), 1},
     {"late", offsetof(fft_shape, late_refill), 1},

@@ -130,10 +130,10 @@ static bool map_tiles(gpu *g, const gpu_tiles *tiles, gpu_tile_map *result, tyto
     void *address = (void *)(uintptr_t)tiles->buffer->memory.address;
     const uint64_t strides[] = {8 * tiles->size[0], 8 * tiles->size[0] * tiles->size[1]};
     const uint32_t steps[] = {1, 1, 1};
-    /* The zeros: no interleave, no swizzle, no promotion to L2, and zeros outside the array. */
+    /* The zeros: no interleave, no swizzle, and zeros outside the array. */
     return check(g,
                  cu.TensorMapEncodeTiled((struct CUtensorMap_st *)result, TENSOR_OF_DOUBLES, 3,
-                                         address, tiles->size, strides, tiles->box, steps, 0, 0, 0,
+                                         address, tiles->size, strides, tiles->box, steps, 0, 0, tiles->fetch_around ? TENSOR_FETCHES_256 : 0,
                                          0),
                  "describe tiles", err);
 }

@@ -10,26 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t shared_kibibytes_per_unit(uint32_t architecture)
-{
-    switch (architecture) {
-    case 80:
-    case 87:
-        return 164;
-    case 90:
-    case 100:
-        return 228;
-    default:
-        return architecture < 80 ? 64 : 100;
-    }
-}
-
 gpu_caps gpu_offline_caps(uint32_t architecture)
 {
-    uint32_t shared = shared_kibibytes_per_unit(architecture) << 10;
+    uint32_t shared = nvidia_shared_per_unit(architecture);
     gpu_route route = {.caps = {
                            .backend = "cuda",
                            .fp64 = true,
+.ptx = true,
                            .resident = architecture >= 60,
                            .bulk_copy = architecture >= 90,
                            .units = architecture == 90 ? 132 : 64,

@@ -69,7 +69,7 @@ static void find_capabilities(gpu_caps *caps, int device)
     cu.DeviceGetName(caps->name, (int)sizeof caps->name - 1, device);
     cu.DeviceTotalMem(&memory, device);
     caps->memory = caps->max_buffer = memory;
-    caps->fp64 = true;
+    caps->fp64 = caps->ptx = true;
     caps->resident = attribute(device, DEVICE_COOPERATIVE);
     caps->bulk_copy = attribute(device, DEVICE_MAJOR) >= 9 && cu.TensorMapEncodeTiled;
     caps->units = attribute(device, DEVICE_UNITS);

@@ -33,8 +33,7 @@ RING_KERNEL(ring_load)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(false);
     item it = plain_item(COLUMNS, block_id(), data, tables, shared);
-    column_load(&it, &h);
-    pass_leave(&it, COLUMNS, true);
+    load_item(&it, &h);
 }
 #endif
 
@@ -44,10 +43,7 @@ RING_KERNEL(ring_rows)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(false);
     item it = plain_item(ROWS, block_id(), data, tables, shared);
-    pass_enter(&it, ROWS);
-    pass_descend(&it, ROWS);
-    row_centre(&it, &h);
-    pass_leave(&it, ROWS, job.middle != JOB_PREPARE);
+    row_item(&it, &h, job.middle != JOB_PREPARE);
 }
 #endif
 
@@ -57,11 +53,9 @@ RING_KERNEL(ring_store)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(true);
     item it = plain_item(COLUMNS, block_id(), data, tables, shared);
-    pass_enter(&it, COLUMNS);
-    pass_descend(&it, COLUMNS);
     if (job.shift != JOB_NO_SHIFT)
         next_shift(&h, job.shift);
-    column_store(&it, &h);
+    store_item(&it, &h);
     report_roundoff(&h, roundoff);
 }
 #endif
@@ -69,7 +63,7 @@ RING_KERNEL(ring_store)
 #ifdef KERNEL_ring_outer
 RING_KERNEL(ring_outer)
 {
-    outer_stage(data, tables, OUTER_STAGE, OUTER_DIRECTION);
+    outer_stage_by_all(data, tables, OUTER_STAGE, OUTER_DIRECTION);
 }
 #endif
 
@@ -80,13 +74,20 @@ RING_KERNEL(ring_iterate)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(LUCAS);
     h.middle = JOB_SQUARE;
-    pipeline line = {data, tables, {row_map, column_map}, mail, shared, 0, 0};
-    pipeline_start(&line);
+#if QUEUED
+    queue work = {data, tables, (GLOBAL u32 *)mail, (GLOBAL u32 *)(mail + 8), shared, 0, 0};
+    queue_draw(&work);
+#define ITERATION queue_iteration
+#else
+    pipeline work = {data, tables, {row_map, column_map}, mail, shared, 0, 0};
+    pipeline_start(&work);
+#define ITERATION pipeline_iteration
+#endif
     u32 shift = job.shift;
     LOOP (u32 i = 0; i < job.count; i++) {
         if (LUCAS)
             shift = next_shift(&h, shift);
-        pipeline_iteration(&line, &h);
+        ITERATION(&work, &h);
     }
     report_roundoff(&h, roundoff);
 }

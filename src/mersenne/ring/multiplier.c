@@ -117,6 +117,11 @@ size_t multiplier_factor_bytes(const multiplier *m)
     return (size_t)m->layout.rows * 2 * m->layout.width * FFT_POINT_BYTES;
 }
 
+static bool waits_for_all(const multiplier *m)
+{
+    return m->layout.shape.mode == FFT_RESIDENT && m->layout.resident_blocks > 1;
+}
+
 static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_buffer *value,
                 const gpu_buffer *factor)
 {
@@ -124,7 +129,7 @@ static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_bu
     gpu_arg args[] = {GPU_BUFFER(b[DATA]),    GPU_BUFFER(b[TABLES]),     GPU_BUFFER(value),
                       GPU_BUFFER(factor),     GPU_BUFFER(b[MAIL]),       GPU_BUFFER(b[ROUNDOFF]),
                       GPU_BUFFER(b[ROW_MAP]), GPU_BUFFER(b[COLUMN_MAP]), GPU_VALUE(m->job)};
-    bool resident = (kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS) && blocks > 1;
+    bool resident = (kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS) && waits_for_all(m);
     gpu_run(m->gpu, m->kernels[kernel],
             &(gpu_launch){blocks, resident, args, sizeof args / sizeof *args});
 }
@@ -183,21 +188,21 @@ static void advance_shift(multiplier *m, uint32_t steps)
             2 * m->job.shift - (2 * m->job.shift >= m->job.exponent ? m->job.exponent : 0);
 }
 
-/* `count` iterations on the loaded data, which stays loaded. */
-static bool iterate(multiplier *m, uint32_t count, tyto_error *err)
+/* `count` iterations on the loaded data, which stays loaded. They may use `value` as scratch. */
+static bool iterate(multiplier *m, const gpu_buffer *value, uint32_t count, tyto_error *err)
 {
     ring_kernel kernel = m->job.shift == JOB_NO_SHIFT ? RING_ITERATE : RING_ITERATE_LUCAS;
     if (!m->kernels[kernel] && !compile(m, kernel, kernel + 1, err))
         return false;
     uint32_t blocks = m->layout.resident_blocks;
-    if (blocks > 1 && blocks > gpu_resident_blocks(m->gpu, m->kernels[kernel]))
+    if (waits_for_all(m) && blocks > gpu_resident_blocks(m->gpu, m->kernels[kernel]))
         return fail(err, TYTO_BAD_INPUT, "That plan has more blocks than fit on the device at once.");
     while (count > 0) {
         uint32_t room = m->batch - m->queued;
         m->job.count = count < room + m->batch / 2 ? count : room;
         /* That restarts the barrier, and keeps damage to a box from outlasting a rollback. */
         gpu_zero(m->gpu, m->buffers[MAIL]);
-        run(m, kernel, blocks, NULL, NULL);
+        run(m, kernel, blocks, value, NULL);
         advance_shift(m, m->job.count);
         count -= m->job.count;
         if (!pace(m, m->job.count, err))
@@ -212,9 +217,9 @@ bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_
     m->job.shift = shift ? *shift : JOB_NO_SHIFT;
     bool ok = true;
     while (ok && count > 0) {
-        uint32_t inside = m->layout.shape.resident ? count - 1 : 0;
+        uint32_t inside = m->layout.shape.mode == FFT_LAUNCHES ? 0 : count - 1;
         load(m, value);
-        ok = inside == 0 || iterate(m, inside, err);
+        ok = inside == 0 || iterate(m, value, inside, err);
         finish(m, JOB_SQUARE, NULL, value);
         advance_shift(m, 1);
         count -= inside + 1;

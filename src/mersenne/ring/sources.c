@@ -10,6 +10,7 @@
 static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
 static const char *const resident_files[] = {PASS_FILES, "transform/relay.cl", "transform/pipeline.cl",
                                              "mersenne/ring/kernels.cl", NULL};
+static const char *const queued_files[] = {PASS_FILES, "transform/queued.cl", "mersenne/ring/kernels.cl", NULL};
 static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
                                             "mersenne/ring/convert.cl", NULL};
 
@@ -49,7 +50,7 @@ static bool describe(const fft_layout *layout, ring_kernel kernel,
                     (kernel - RING_OUTER) % 2 ? "INVERSE" : "FORWARD");
     *source = (gpu_source){
         .entry = entry,
-        .files = resident ? resident_files : plain_files,
+        .files = !resident ? plain_files : shape->mode == FFT_QUEUED ? queued_files : resident_files,
         .defines = text_finish(&defines, err),
         .threads = shape->threads * (resident ? shape->groups : 1),
         .shared = resident           ? layout->resident_shared
@@ -65,7 +66,7 @@ bool ring_sources_list(const fft_layout *layout, ring_kernel first,
 {
     list->count = 0;
     for (ring_kernel kernel = first; kernel < end; kernel++) {
-        if ((is_resident(kernel) && !layout->shape.resident) ||
+        if ((is_resident(kernel) && layout->shape.mode == FFT_LAUNCHES) ||
             (is_outer(kernel) && kernel >= RING_OUTER + 2 * layout->outer_stages))
             continue;
         if (!describe(layout, kernel, &list->sources[list->count], err)) {

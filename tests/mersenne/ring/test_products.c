@@ -127,8 +127,9 @@ static void check_plan(uint32_t exponent, const char *plan)
     trial_close(&t);
 }
 
-#define PLAIN ",blocks=1,groups=1,buffers=0,resident=0"
-#define RESIDENT ",blocks=1,groups=1,buffers=0,resident=1"
+#define PLAIN ",blocks=1,groups=1,buffers=0,mode=0"
+#define QUEUED ",blocks=1,groups=1,buffers=0,mode=2"
+#define RESIDENT ",blocks=1,groups=1,buffers=0,mode=1"
 
 static void every_radix_and_path_agrees_with_gmp(void **state)
 {
@@ -141,6 +142,7 @@ static void every_radix_and_path_agrees_with_gmp(void **state)
         {156 * 140, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN},
         {88 * 72, "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,wide=1,threads=64" RESIDENT},
         {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
+        {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" QUEUED},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         uint32_t largest = weights_largest_exponent(2 * cases[i].points);
