@@ -17,7 +17,8 @@ FIT struct {
     double fetch, fetch_point, plain_point; /* an item whose arrival is not hidden */
     double cached_point, missed_point, narrow, cache_share;
     double barrier, barrier_block, mail, mail_position, launch, outer;
-} fit = {.instruction = 0.188, .bank_cycle = 0.389, .word = 1.72, .odd_radix = 0.783, .alone = 0.403, .serial_instruction = 0.174, .serial_point = 1.73, .stage = 24.5, .fetch = 350, .fetch_point = 0.506, .plain_point = 0.266, .cached_point = 0.659, .missed_point = 0.608, .narrow = 0.552, .cache_share = 1.2, .barrier = 1270, .barrier_block = 2.95, .mail = 182, .mail_position = 0.23, .launch = 8820, .outer = 1.28};
+    double overlap; /* the exponent with which work and memory add: large where one hides the other */
+} fit = {.instruction = 0.0449, .bank_cycle = 0.423, .word = 15.1, .odd_radix = 0.826, .alone = 0.452, .serial_instruction = 0.579, .serial_point = 1.47, .stage = 2.9, .fetch = 255, .fetch_point = 0.566, .plain_point = 0.294, .cached_point = 0.0627, .missed_point = 0.0235, .narrow = 6.47, .cache_share = 0.5, .barrier = 1320, .barrier_block = 2.01, .mail = 28.9, .mail_position = 0.26, .launch = 9040, .outer = 18.7, .overlap = 2.43};
 
 enum { WARP = 32, BANK_POINTS = 8 };
 #define H100_UNIT_RATE 126.7e9
@@ -91,7 +92,7 @@ static double cost_of_pass(const fft_layout *l, int axis, const gpu_caps *caps)
     } else if (axis == FFT_COLUMNS && !l->runs) {
         gaps += fit.mail + fit.mail_position * turns * a->length;
     }
-    return pow(pow(work, 4) + pow(memory, 4), 0.25) + gaps;
+    return pow(pow(work, fit.overlap) + pow(memory, fit.overlap), 1 / fit.overlap) + gaps;
 }
 
 /* A CPU runs a block's threads in turn, the idle ones too, and starts a launch slowly. */

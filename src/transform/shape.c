@@ -4,6 +4,7 @@
 
 enum {
     BANK_POINTS = 8,       /* points that cover the banks of shared memory once */
+    MAX_CPU_THREADS = 256,
     MAX_BOX = 256,         /* the copy engine's limit on each dimension */
     MAX_THREAD_POINTS = 32 /* more would not stay in registers */
 };
@@ -252,6 +253,9 @@ const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout
     if (shape->threads < 32 || shape->threads % 32 || shape->groups < 1 || shape->blocks < 1 ||
         (uint64_t)shape->threads * shape->groups > caps->max_threads)
         return "its threads must be a multiple of 32 that the device allows";
+    /* A CPU keeps all of a block's registers on one thread's stack, 13 KiB for each in PoCL. */
+    if (caps->is_cpu && shape->threads > MAX_CPU_THREADS)
+        return "it has too many threads for a CPU";
     const bool has_mode[] = {true, caps->resident || caps->is_cpu, caps->ptx || caps->is_cpu};
     if (shape->mode > FFT_QUEUED || !has_mode[shape->mode])
         return "the device cannot launch in that mode";
