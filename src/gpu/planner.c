@@ -1,5 +1,5 @@
 /* A problem's record is the text file plans/<key in hex>.txt in the cache folder: a comment that
- * names it, then "<nanoseconds> <candidate>" for each one tried, with 0 for a failure. Like the
+ * names it, then "<nanoseconds> <candidate>" for each one tried, with 0 for a failure; the last counts. Like the
  * kernel cache it is disposable, and a line that cannot be read is a candidate not yet tried. */
 #include "gpu/planner.h"
 
@@ -40,14 +40,15 @@ static char *record_path(const gpu *g, const gpu_problem *problem)
 static double recorded_seconds(const char *record, const char *candidate)
 {
     size_t length = strlen(candidate);
+    double seconds = UNTRIED;
     for (const char *line = record; line; line = strchr(line, '\n')) {
         line += *line == '\n';
         const char *rest = line + strspn(line, "0123456789");
         if (rest > line && *rest == ' ' && strncmp(rest + 1, candidate, length) == 0 &&
             rest[1 + length] == '\n')
-            return (double)strtoull(line, NULL, 10) * 1e-9;
+            seconds = (double)strtoull(line, NULL, 10) * 1e-9;
     }
-    return UNTRIED;
+    return seconds;
 }
 
 static void remember(const gpu *g, const char *path, const gpu_problem *problem, size_t candidate,
@@ -111,8 +112,10 @@ bool gpu_plan(gpu *g, const gpu_problem *problem, size_t *best, tyto_error *err)
     char *path = record_path(g, problem);
     char *record = path ? file_read(path, LARGEST_RECORD, NULL, &(tyto_error){0}) : NULL;
     size_t count = c.seconds && wrong ? problem->count : 0;
-    for (size_t i = 0; i < count; i++)
-        enter_result(&c, i, recorded_seconds(record, problem->candidates[i]));
+    for (size_t i = 0; i < count; i++) {
+        double seconds = recorded_seconds(record, problem->candidates[i]);
+        enter_result(&c, i, problem->afresh && seconds > FAILED ? UNTRIED : seconds);
+    }
 
     double started = os_now();
     double longest = 0;

@@ -18,12 +18,13 @@ typedef struct gpu_problem {
      * kind for a wrong answer, counts against the candidate for good; other kinds only this once.
      */
     bool (*trial)(void *context, size_t candidate, double *seconds, tyto_error *err);
-    /* Optional: hears of each candidate whose time is known, 0 for one that failed. */
+    /* Optional: hears of each candidate's time, stored or new, or 0 for one that failed. */
     void (*report)(void *context, size_t candidate, double seconds);
     /* Optional: true ends the trials early. */
     bool (*should_stop)(void *context);
     void *context;
     double budget; /* seconds for trials, once one candidate is known to be correct */
+    bool afresh;   /* time the correct ones again too: the device may have been busy before */
 } gpu_problem;
 
 /* Sets *best to the fastest candidate known to be correct, or fails if all are wrong. */

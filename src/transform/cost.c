@@ -18,10 +18,12 @@ FIT struct {
     double cached_point, missed_point, narrow, cache_share;
     double barrier, barrier_block, mail, mail_position, launch, outer;
     double overlap; /* the exponent with which work and memory add: large where one hides the other */
-} fit = {.instruction = 0.0449, .bank_cycle = 0.423, .word = 15.1, .odd_radix = 0.826, .alone = 0.452, .serial_instruction = 0.579, .serial_point = 1.47, .stage = 2.9, .fetch = 255, .fetch_point = 0.566, .plain_point = 0.294, .cached_point = 0.0627, .missed_point = 0.0235, .narrow = 6.47, .cache_share = 0.5, .barrier = 1320, .barrier_block = 2.01, .mail = 28.9, .mail_position = 0.26, .launch = 9040, .outer = 18.7, .overlap = 2.43};
+} fit = {.instruction = 0.0836, .bank_cycle = 0.578, .word = 1.22, .odd_radix = 0.68, .alone = 0.316, .serial_instruction = 0.627, .serial_point = 2.02, .stage = 19.3, .fetch = 305, .fetch_point = 0.581, .plain_point = 0.317, .cached_point = 0.845, .missed_point = 0.596, .narrow = 0.259, .cache_share = 0.349, .barrier = 1150, .barrier_block = 1.77, .mail = 117, .mail_position = 0.378, .launch = 6180, .outer = 1.08, .overlap = 8.01};
 
 enum { WARP = 32, BANK_POINTS = 8 };
 #define H100_UNIT_RATE 126.7e9
+/* On an H100, most of this hides behind shared memory. On a slower FP64 pipe, little does. */
+#define H100_INSTRUCTION (1e9 * WARP / H100_UNIT_RATE)
 
 double fft_radix_instructions(uint32_t radix)
 {
@@ -57,7 +59,7 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
         bool is_centre = axis == FFT_ROWS ? s == a->stages - 1 : has_words;
         double instructions = 2 * fft_radix_instructions(radices[s]) + (is_centre ? 8 : 0);
         double bank_cycles = (is_centre ? 8 : 16) * fft_bank_cycles(radices, a->stages, s, a->lanes, axis == FFT_ROWS ? 1 : a->lanes) + (a->lanes == BANK_POINTS && s == a->stages - 1 ? 8 : 0);
-        cost.shared += warps * points * (fit.instruction * instructions * slowness + fit.bank_cycle * bank_cycles + fit.odd_radix * (fft_radix_instructions(radices[s]) - 3 * log2(radices[s])) + fit.word * has_words * (1 + 0.3 * l->shape.wide));
+        cost.shared += warps * points * ((fit.instruction + H100_INSTRUCTION * fmax(0, slowness - 1)) * instructions + fit.bank_cycle * bank_cycles + fit.odd_radix * (fft_radix_instructions(radices[s]) - 3 * log2(radices[s])) + fit.word * has_words * (1 + 0.3 * l->shape.wide));
         cost.serial += rounds * points * (fit.serial_instruction * (instructions + 20 * has_words) + fit.serial_point) + fit.stage;
     }
     return cost;

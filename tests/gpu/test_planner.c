@@ -61,6 +61,20 @@ static void the_fastest_correct_candidate_wins_and_is_remembered(void **state)
     assert_int_equal(f.trials[0], 2);
 }
 
+static void timing_afresh_replaces_the_stored_times(void **state)
+{
+    tyto_error err = {0};
+    field f = {{3, 2, 1, 4}, {[2] = TYTO_DEVICE_FAULT}, {0}};
+    assert_int_equal(plan(*state, "one", &f, 1e9, &err), 1);
+    f.seconds[1] = 5;
+    size_t best = COUNT;
+    gpu_problem problem = {"one", files, names, COUNT, trial, .context = &f, .budget = 1e9, .afresh = true};
+    assert_ok(gpu_plan(*state, &problem, &best, &err), &err);
+    assert_int_equal(best, 0);
+    assert_int_equal(plan(*state, "one", &f, 0, &err), 0);
+    assert_memory_equal(f.trials, ((int[]){2, 2, 1, 2}), sizeof f.trials);
+}
+
 static void without_a_budget_trials_go_on_until_one_is_correct(void **state)
 {
     tyto_error err = {0};
@@ -107,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_DEVICE(the_fastest_correct_candidate_wins_and_is_remembered),
+        ON_DEVICE(timing_afresh_replaces_the_stored_times),
         ON_DEVICE(without_a_budget_trials_go_on_until_one_is_correct),
         ON_DEVICE(a_device_that_gets_all_wrong_is_reported_and_tried_again),
         ON_DEVICE(a_damaged_record_only_costs_trials),

@@ -147,6 +147,7 @@ static ring_info describe(const device_ring *self, uint32_t exponent)
                    "%s (%s), FP64 transform of %lu words, %.2f bits a word", caps->name,
                    caps->backend, (unsigned long)info.length, (double)exponent / info.length);
     fft_shape_format(&layout->shape, info.plan);
+    text_copy(info.note, sizeof info.note, caps->note);
     return info;
 }
 
@@ -159,11 +160,13 @@ ring *ring_open_device(gpu *g, const ring_options *options, tyto_error *err)
     }
     self->base.engine = &device_engine;
     self->gpu = g;
-    self->multiplier = plan_open(g, options, err);
+    bool is_tuned = false;
+    self->multiplier = plan_open(g, options, &is_tuned, err);
     if (!self->multiplier) {
         device_close(&self->base);
         return NULL;
     }
     self->base.info = describe(self, options->exponent);
+    self->base.info.is_tuned = is_tuned;
     return &self->base;
 }

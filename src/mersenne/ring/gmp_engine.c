@@ -172,6 +172,6 @@ ring *ring_open_gmp(uint32_t exponent, tyto_error *err)
         return NULL;
     self->base.engine = &gmp_engine;
     self->base.info =
-        (ring_info){.exponent = exponent, .type = "GMP", .description = "GMP on the CPU"};
+        (ring_info){.exponent = exponent, .type = "GMP", .is_tuned = true, .description = "GMP on the CPU"};
     return &self->base;
 }

@@ -293,3 +293,8 @@ bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff,
     gpu_download_end(read->download);
     return ok;
 }
+
+void multiplier_forget_roundoff(multiplier *m)
+{
+    gpu_zero(m->gpu, m->buffers[ROUNDOFF]);
+}

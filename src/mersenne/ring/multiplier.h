@@ -33,5 +33,7 @@ typedef struct multiplier_read {
 bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read,
                            tyto_error *err);
 bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff, tyto_error *err);
+/* The next read will tell only of the round-off from now on. */
+void multiplier_forget_roundoff(multiplier *m);
 
 #endif

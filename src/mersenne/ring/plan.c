@@ -1,7 +1,27 @@
 #include "mersenne/ring/plan.h"
 
+#include "gpu/planner.h"
+#include "mersenne/ring/sources.h"
+#include "mersenne/ring/trial.h"
 #include "mersenne/ring/weights.h"
 #include "transform/choose.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CANDIDATES = 24 };
+
+typedef struct planning {
+    gpu *gpu;
+    const ring_options *options;
+    fft_candidate candidates[CANDIDATES];
+    char texts[CANDIDATES][FFT_SHAPE_TEXT];
+    bool is_timed[CANDIDATES];
+    size_t count;
+    multiplier *open; /* the last one tried, which without tuning is the winner */
+    size_t open_candidate;
+} planning;
 
 uint32_t plan_least_words(const ring_options *options)
 {
@@ -12,16 +32,88 @@ uint32_t plan_least_words(const ring_options *options)
     return safer > least ? safer : least;
 }
 
-multiplier *plan_open(gpu *g, const ring_options *options, tyto_error *err)
+static bool open_candidate(planning *p, size_t candidate, tyto_error *err)
 {
-    fft_candidate best;
-    fft_problem problem = {(plan_least_words(options) + 1) / 2, (weights_least_narrow_words(options->exponent) + 1) / 2};
-    if (!fft_choose(&problem, gpu_capabilities(g), &best, 1)) {
-        fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s.",
-             (unsigned long)options->exponent, gpu_capabilities(g)->name);
-        return NULL;
+    if (p->open && p->open_candidate == candidate)
+        return true;
+    multiplier_close(p->open);
+    p->open = multiplier_open(p->gpu, p->options->exponent, &p->candidates[candidate].shape, err);
+    p->open_candidate = candidate;
+    return p->open != NULL;
+}
+
+static bool try_candidate(void *context, size_t candidate, double *seconds, tyto_error *err)
+{
+    planning *p = context;
+    return open_candidate(p, candidate, err) && multiplier_trial(p->gpu, p->open, p->options->exponent, seconds, err);
+}
+
+static void report(void *context, size_t candidate, double seconds)
+{
+    planning *p = context;
+    const ring_tuning *tuning = &p->options->tuning;
+    p->is_timed[candidate] = true;
+    if (tuning->report)
+        tuning->report(tuning->context, p->texts[candidate], 2 * p->candidates[candidate].points, seconds);
+}
+
+static bool should_stop(void *context)
+{
+    const ring_tuning *tuning = &((planning *)context)->options->tuning;
+    return tuning->should_stop && tuning->should_stop(tuning->context);
+}
+
+/* A shape's time does not depend on the exponent, so lengths of one order share a record. */
+static bool run_planner(planning *p, size_t *best, tyto_error *err)
+{
+    const char *texts[CANDIDATES];
+    for (size_t i = 0; i < p->count; i++) {
+        fft_shape_format(&p->candidates[i].shape, p->texts[i]);
+        texts[i] = p->texts[i];
     }
-    if (options->plan && !fft_shape_parse(options->plan, &best.shape, err))
+    char name[64];
+    (void)snprintf(name, sizeof name, "Mersenne squarings near 2^%.0f words", log2(plan_least_words(p->options)));
+    gpu_problem problem = {
+        .name = name,
+        .files = ring_all_files,
+        .candidates = texts,
+        .count = p->count,
+        .trial = try_candidate,
+        .report = report,
+        .should_stop = should_stop,
+        .context = p,
+        .budget = p->options->tuning.seconds,
+        .afresh = p->options->tuning.seconds > 0,
+    };
+    return gpu_plan(p->gpu, &problem, best, err);
+}
+
+static bool choose(planning *p, tyto_error *err)
+{
+    const ring_options *options = p->options;
+    const gpu_caps *caps = gpu_capabilities(p->gpu);
+    fft_problem problem = {(plan_least_words(options) + 1) / 2, (weights_least_narrow_words(options->exponent) + 1) / 2};
+    p->count = fft_choose(&problem, caps, p->candidates, CANDIDATES);
+    if (p->count == 0)
+        return fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s; use another device.", (unsigned long)options->exponent, caps->name);
+    size_t best = 0;
+    bool ok = options->plan ? fft_shape_parse(options->plan, &p->candidates[best].shape, err) : run_planner(p, &best, err);
+    return ok && open_candidate(p, best, err);
+}
+
+multiplier *plan_open(gpu *g, const ring_options *options, bool *is_tuned, tyto_error *err)
+{
+    planning *p = allocate(sizeof *p, err);
+    if (!p)
         return NULL;
-    return multiplier_open(g, options->exponent, &best.shape, err);
+    p->gpu = g;
+    p->options = options;
+    multiplier *m = choose(p, err) ? p->open : NULL;
+    if (!m)
+        multiplier_close(p->open);
+    *is_tuned = true;
+    for (size_t i = 0; i < p->count; i++)
+        *is_tuned = *is_tuned && p->is_timed[i];
+    free(p);
+    return m;
 }

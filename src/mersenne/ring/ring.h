@@ -16,6 +16,15 @@ typedef struct ring_value ring_value;   /* a residue; about p/4 bytes on the dev
 typedef struct ring_factor ring_factor; /* a residue kept transformed; about p/2 bytes */
 typedef struct ring_read ring_read;
 
+/* Without any, a ring takes the fastest shape timed so far, or checks and takes the likeliest. */
+typedef struct ring_tuning {
+    double seconds; /* to spend timing shapes */
+    /* Optional: hears each shape's seconds a squaring, or 0 if it does not work. */
+    void (*report)(void *context, const char *plan, uint32_t length, double seconds);
+    bool (*should_stop)(void *context); /* optional */
+    void *context;
+} ring_tuning;
+
 typedef struct ring_options {
     uint32_t exponent;
     const char *device;  /* the text of --device, or NULL for the best one */
@@ -24,6 +33,7 @@ typedef struct ring_options {
     uint32_t factors;    /* likewise */
     const char *plan;    /* changes to the chosen plan, in the form of ring_info.plan; or NULL */
     uint64_t squarings;  /* how many the job will do, for the rule against long jobs on a CPU */
+    ring_tuning tuning;
 } ring_options;
 
 typedef struct ring_info {
@@ -32,6 +42,8 @@ typedef struct ring_info {
     const char *type;      /* "FP64" or "GMP" */
     char description[256]; /* the device and the transform, for the log */
     char plan[200];        /* the transform's shape; empty with GMP */
+    char note[256];        /* why a faster way to the device was passed over; usually empty */
+    bool is_tuned;         /* no shape is left to time */
 } ring_info;
 
 ring *ring_open(const ring_options *options, tyto_error *err);

@@ -14,6 +14,8 @@ static const char *const queued_files[] = {PASS_FILES, "transform/queued.cl", "m
 static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
                                             "mersenne/ring/convert.cl", NULL};
 
+const char *const ring_all_files[] = {PASS_FILES, "transform/relay.cl", "transform/pipeline.cl", "transform/queued.cl", "mersenne/ring/kernels.cl", "mersenne/ring/convert.cl", NULL};
+
 static bool is_resident(ring_kernel kernel)
 {
     return kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS;

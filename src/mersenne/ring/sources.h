@@ -22,6 +22,9 @@ typedef struct ring_sources {
     size_t count;
 } ring_sources;
 
+/* Every file that they use, to tell when stored timings are out of date. Ends with NULL. */
+extern const char *const ring_all_files[];
+
 enum { RING_CONVERT_THREADS = 64 };
 
 /* Lists those of the kernels from `first` to before `end` that the layout has. */

@@ -1,0 +1,119 @@
+/* The choice of shape for devices that are not here, and the CUDA form of their kernels. */
+#include "gpu/offline.h"
+#include "mersenne/ring/sources.h"
+#include "mersenne/ring/weights.h"
+#include "support/support.h"
+#include "transform/choose.h"
+
+#include <math.h>
+#include <tyto/mersenne.h>
+
+/* An OpenCL card with little shared memory and small blocks. */
+static gpu_caps small_card(void)
+{
+    return (gpu_caps){.fp64 = true, .units = 20, .max_threads = 256, .shared_per_block = 32768, .shared_per_unit = 32768, .fp64_rate = 2e11};
+}
+
+static fft_layout choose(uint32_t exponent, const gpu_caps *caps)
+{
+    fft_problem problem = {(weights_least_words(exponent) + 1) / 2, (weights_least_narrow_words(exponent) + 1) / 2};
+    fft_candidate best;
+    if (fft_choose(&problem, caps, &best, 1) != 1)
+        fail_msg("no shape for M%lu on \"%s\"", (unsigned long)exponent, caps->name);
+    fft_layout layout;
+    assert_null(fft_lay_out(&best.shape, caps, &layout));
+    return layout;
+}
+
+static void every_exponent_has_a_safe_shape_on_every_device(void **state)
+{
+    (void)state;
+    gpu_caps cpu = small_card();
+    cpu.is_cpu = true;
+    cpu.max_threads = 4096;
+    cpu.shared_per_block = cpu.shared_per_unit = 1 << 20;
+    const gpu_caps devices[] = {gpu_offline_caps(90), gpu_offline_caps(86), small_card(), cpu};
+    for (size_t d = 0; d < sizeof devices / sizeof *devices; d++) {
+        for (int step = 0; step <= 20; step++) {
+            double share = step % 20 == 0 ? step / 20.0 : (step + (double)test_random_below(1000) / 1000) / 20;
+            uint32_t exponent = (uint32_t)(20000 * pow(TYTO_MAX_EXPONENT / 20000.0, share));
+            fft_layout layout = choose(exponent, &devices[d]);
+            uint32_t words = 2 * layout.points;
+            assert_true(weights_largest_exponent(words) >= exponent);
+            assert_true(words < 1.25 * weights_least_words(exponent));
+            assert_null(weights_misfit(exponent, words, layout.shape.wide));
+            /* Larger blocks overflow the stack of PoCL's threads. */
+            assert_true(!devices[d].is_cpu || layout.shape.threads <= 256);
+        }
+    }
+}
+
+static void a_shape_survives_being_written_and_read(void **state)
+{
+    (void)state;
+    gpu_caps caps = gpu_offline_caps(90);
+    fft_shape shape = choose(1295192531, &caps).shape;
+    char string[FFT_SHAPE_TEXT];
+    fft_shape_format(&shape, string);
+    fft_shape back = {0};
+    tyto_error err = {0};
+    assert_ok(fft_shape_parse(string, &back, &err), &err);
+    assert_memory_equal(&back, &shape, sizeof shape);
+}
+
+/* A loop that fails to unroll puts a butterfly's hundreds of bytes on the stack. */
+static void compile_for(uint32_t architecture, uint32_t exponent, const char *changes)
+{
+    tyto_error err = {0};
+    gpu_caps caps = gpu_offline_caps(architecture);
+    fft_layout layout = choose(exponent, &caps);
+    fft_shape shape = layout.shape;
+    assert_ok(fft_shape_parse(changes, &shape, &err), &err);
+    assert_null(fft_lay_out(&shape, &caps, &layout));
+    ring_sources list;
+    assert_ok(ring_sources_list(&layout, RING_ITERATE, RING_KERNELS, &list, &err), &err);
+    for (size_t i = 0; i < list.count; i++) {
+        gpu_offline compiled;
+        bool ok = gpu_offline_compile(&list.sources[i], architecture, &caps, &compiled, &err);
+        uint32_t stack = compiled.stack_bytes;
+        gpu_offline_free(&compiled);
+        if (err.kind == TYTO_NO_DEVICE) {
+            ring_sources_free(&list);
+            skip();
+        }
+        assert_ok(ok, &err);
+        if (stack >= 200)
+            fail_msg("%s has %lu bytes of stack", list.sources[i].entry, (unsigned long)stack);
+    }
+    ring_sources_free(&list);
+}
+
+static void the_staged_pipeline_compiles_into_registers(void **state)
+{
+    (void)state;
+    compile_for(90, 136279841, "");
+}
+
+static void mail_compiles_into_registers(void **state)
+{
+    (void)state;
+    compile_for(90, 3021377, "wide=1");
+}
+
+static void outer_stages_compile_into_registers_for_a_consumer_card(void **state)
+{
+    (void)state;
+    compile_for(86, 900000011, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_exponent_has_a_safe_shape_on_every_device),
+        cmocka_unit_test(a_shape_survives_being_written_and_read),
+        cmocka_unit_test(the_staged_pipeline_compiles_into_registers),
+        cmocka_unit_test(mail_compiles_into_registers),
+        cmocka_unit_test(outer_stages_compile_into_registers_for_a_consumer_card),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
