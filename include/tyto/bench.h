@@ -26,9 +26,11 @@ typedef struct tyto_bench_result {
 } tyto_bench_result;
 
 /* Times PRP iterations, with the products of the Gerbicz check. */
-bool tyto_bench(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result, tyto_error *err);
+bool tyto_bench(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result,
+                tyto_error *err);
 /* Checks and times the plans that suit the exponent, and stores the times, so that later runs on
  * this device take the fastest. Fills in the winner's description, plan and length. */
-bool tyto_tune(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result, tyto_error *err);
+bool tyto_tune(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result,
+               tyto_error *err);
 
 #endif

@@ -9,17 +9,24 @@
 static int print_json(uint32_t exponent, const tyto_bench_result *r)
 {
     json_t *joules = r->joules_per_iteration > 0 ? json_real(r->joules_per_iteration) : NULL;
-    return cli_print_json(json_pack("{sI sI sf so* sf ss ss}", "exponent", (json_int_t)exponent, "fft-length", (json_int_t)r->length, "us-per-iteration", r->seconds_per_iteration * 1e6, "joules-per-iteration", joules, "roundoff", r->roundoff, "device", r->description, "plan", r->plan));
+    return cli_print_json(json_pack("{sI sI sf so* sf ss ss}", "exponent", (json_int_t)exponent,
+                                    "fft-length", (json_int_t)r->length, "us-per-iteration",
+                                    r->seconds_per_iteration * 1e6, "joules-per-iteration", joules,
+                                    "roundoff", r->roundoff, "device", r->description, "plan",
+                                    r->plan));
 }
 
 static void print_row(uint32_t exponent, const tyto_bench_result *r, bool is_first)
 {
     if (is_first)
-        printf("%10s %9s %12s %12s %9s  %s\n", "exponent", "words", "us/iteration", "mJ/iteration", "round-off", "on");
+        printf("%10s %9s %12s %12s %9s  %s\n", "exponent", "words", "us/iteration", "mJ/iteration",
+               "round-off", "on");
     char joules[32] = "-";
     if (r->joules_per_iteration > 0)
         (void)snprintf(joules, sizeof joules, "%.2f", r->joules_per_iteration * 1e3);
-    printf("%10" PRIu32 " %9" PRIu32 " %12.2f %12s %9.3f  %.*s\n", exponent, r->length, r->seconds_per_iteration * 1e6, joules, r->roundoff, (int)strcspn(r->description, ","), r->description);
+    printf("%10" PRIu32 " %9" PRIu32 " %12.2f %12s %9.3f  %.*s\n", exponent, r->length,
+           r->seconds_per_iteration * 1e6, joules, r->roundoff, (int)strcspn(r->description, ","),
+           r->description);
     (void)fflush(stdout);
 }
 
@@ -29,9 +36,12 @@ static int run(const cli_command *command, int argc, char **argv)
     uint64_t seconds = 2;
     bool json = false;
     const cli_option table[] = {
-        {"device", "D", "a device from `tyto devices` (default: the fastest)", .string = &options.device},
-        {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds, .min = 1, .max = 86400},
-        {"plan", "PLAN", "change the plan, as in threads=128,keep=4 (default: tyto's choice)", .string = &options.plan},
+        {"device", "D", "a device from `tyto devices` (default: the fastest)",
+         .string = &options.device},
+        {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds,
+         .min = 1, .max = 86400},
+        {"plan", "PLAN", "change the plan, as in threads=128,keep=4 (default: tyto's choice)",
+         .string = &options.plan},
         {"json", NULL, "print a line of JSON for each exponent", .flag = &json},
         {0},
     };

@@ -19,8 +19,10 @@ static int run(const cli_command *command, int argc, char **argv)
     tyto_bench_options options = {.report = print_trial};
     uint64_t seconds = 120;
     const cli_option table[] = {
-        {"device", "D", "a device from `tyto devices` (default: the fastest)", .string = &options.device},
-        {"seconds", "S", "the most to spend on each exponent (default: 120)", .number = &seconds, .min = 1, .max = 86400},
+        {"device", "D", "a device from `tyto devices` (default: the fastest)",
+         .string = &options.device},
+        {"seconds", "S", "the most to spend on each exponent (default: 120)", .number = &seconds,
+         .min = 1, .max = 86400},
         {0},
     };
     cli_operands operands = {.max = LADDER_MOST};
@@ -38,7 +40,8 @@ static int run(const cli_command *command, int argc, char **argv)
         tyto_bench_result winner;
         if (!tyto_tune(steps.exponents[i], &options, &winner, &err))
             return cli_fail(&err);
-        printf("M%" PRIu32 " will run on %s%s%s\n", steps.exponents[i], winner.description, *winner.plan ? ": " : "", winner.plan);
+        printf("M%" PRIu32 " will run on %s%s%s\n", steps.exponents[i], winner.description,
+               *winner.plan ? ": " : "", winner.plan);
     }
     return CLI_OK;
 }

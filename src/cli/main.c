@@ -1,8 +1,10 @@
 #include "base/error.h"
+#include "base/os.h"
 #include "cli/cli.h"
 #include "cli/legacy.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 int main(int argc, char **argv)
 {
@@ -14,5 +16,8 @@ int main(int argc, char **argv)
         fail_io(&err, "write", "the standard output");
         return cli_fail(&err);
     }
+    /* A stop may have left a compiler running, which the libraries' exit handlers would upset. */
+    if (os_stop_requested())
+        _Exit(status);
     return status;
 }

@@ -24,11 +24,11 @@ typedef struct gpu_caps {
     char note[256];      /* why a faster back end or device was passed over; usually empty */
     bool is_cpu;
     bool fp64;
-    bool resident;             /* resident launches work: all blocks of one run at once */
-    bool bulk_copy;            /* a copy engine moves data between global and shared memory */
-    bool ptx;                  /* kernels may hold PTX, with which running blocks can share memory */
-    uint32_t units;            /* multiprocessors, compute units or cores */
-    uint32_t max_threads;      /* in a block */
+    bool resident;        /* resident launches work: all blocks of one run at once */
+    bool bulk_copy;       /* a copy engine moves data between global and shared memory */
+    bool ptx;             /* kernels may hold PTX, with which running blocks can share memory */
+    uint32_t units;       /* multiprocessors, compute units or cores */
+    uint32_t max_threads; /* in a block */
     uint32_t shared_per_block; /* bytes */
     uint32_t shared_per_unit;  /* bytes */
     uint64_t memory;           /* bytes */

@@ -1,6 +1,7 @@
 /* A problem's record is the text file plans/<key in hex>.txt in the cache folder: a comment that
- * names it, then "<nanoseconds> <candidate>" for each one tried, with 0 for a failure; the last counts. Like the
- * kernel cache it is disposable, and a line that cannot be read is a candidate not yet tried. */
+ * names it, then "<nanoseconds> <candidate>" for each one tried, with 0 for a failure; the last
+ * counts. Like the kernel cache it is disposable, and a line that cannot be read is a candidate not
+ * yet tried. */
 #include "gpu/planner.h"
 
 #include "base/file.h"

@@ -68,7 +68,9 @@ INLINE void counter_wait(GLOBAL u32 *counter, u32 least)
 INLINE void flag_set(SHARED u32 *flag, u32 value)
 {
 #if HAS_BULK_COPY
-    asm volatile("st.release.cta.shared.u32 [%0], %1;" ::"r"((u32)__cvta_generic_to_shared(flag)), "r"(value) : "memory");
+    asm volatile("st.release.cta.shared.u32 [%0], %1;" ::"r"((u32)__cvta_generic_to_shared(flag)),
+                 "r"(value)
+                 : "memory");
 #endif
 }
 
@@ -78,7 +80,10 @@ INLINE void flag_wait(SHARED u32 *flag, u32 value)
     u32 seen, polls = 0;
     do {
         give_up_after(polls++ / 32);
-        asm volatile("ld.acquire.cta.shared.u32 %0, [%1];" : "=r"(seen) : "r"((u32)__cvta_generic_to_shared(flag)) : "memory");
+        asm volatile("ld.acquire.cta.shared.u32 %0, [%1];"
+                     : "=r"(seen)
+                     : "r"((u32)__cvta_generic_to_shared(flag))
+                     : "memory");
     } while (seen != value);
     __syncwarp();
 #endif

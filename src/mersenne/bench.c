@@ -16,11 +16,17 @@ typedef struct bench {
     char meter[sizeof((tyto_device *)0)->selector];
 } bench;
 
-static ring *open_ring(uint32_t exponent, const tyto_bench_options *options, bool tunes, tyto_bench_result *result, tyto_error *err)
+static ring *open_ring(uint32_t exponent, const tyto_bench_options *options, bool tunes,
+                       tyto_bench_result *result, tyto_error *err)
 {
-    ring_options wanted = {.exponent = exponent, .device = options->device, .plan = options->plan, .values = 2, .factors = 1};
+    ring_options wanted = {.exponent = exponent,
+                           .device = options->device,
+                           .plan = options->plan,
+                           .values = 2,
+                           .factors = 1};
     if (tunes)
-        wanted.tuning = (ring_tuning){options->seconds, options->report, options->should_stop, options->context};
+        wanted.tuning = (ring_tuning){options->seconds, options->report, options->should_stop,
+                                      options->context};
     ring *r = ring_open(&wanted, err);
     if (r) {
         const ring_info *info = ring_describe(r);
@@ -31,7 +37,8 @@ static ring *open_ring(uint32_t exponent, const tyto_bench_options *options, boo
     return r;
 }
 
-bool tyto_tune(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result, tyto_error *err)
+bool tyto_tune(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result,
+               tyto_error *err)
 {
     ring *r = open_ring(exponent, options, true, result, err);
     ring_close(r);
@@ -91,7 +98,8 @@ static bool run(bench *b, double seconds, mpz_t x, tyto_bench_result *result, ty
     return read && ring_read_end(read, x, &result->roundoff, err);
 }
 
-bool tyto_bench(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result, tyto_error *err)
+bool tyto_bench(uint32_t exponent, const tyto_bench_options *options, tyto_bench_result *result,
+                tyto_error *err)
 {
     bench b = {.ring = open_ring(exponent, options, false, result, err)};
     if (!b.ring)

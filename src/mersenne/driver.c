@@ -1,6 +1,7 @@
 #include "mersenne/driver.h"
 
 #include "base/os.h"
+#include "mersenne/opening.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -16,16 +17,40 @@
 #define SHORTEST_WINDOW 0.7
 #define WINDOW_SECONDS 30.0
 
+static bool announce(driver *d)
+{
+    if (!d->ring)
+        return false;
+    const ring_info *info = ring_describe(d->ring);
+    driver_say(d, "M%" PRIu32 " runs on %s%s%s", d->options.exponent, info->description,
+               *info->note ? "; " : "", info->note);
+    d->chunk = 1;
+    return true;
+}
+
 bool driver_open(driver *d, tyto_error *err)
 {
     if (d->ring)
         return true;
     d->ring = (d->open ? d->open : ring_open)(&d->options, err);
-    if (d->ring)
-        driver_say(d, "M%" PRIu32 " runs on %s", d->options.exponent,
-                   ring_describe(d->ring)->description);
-    d->chunk = 1;
-    return d->ring != NULL;
+    return announce(d);
+}
+
+static bool keep_waiting(void *context)
+{
+    driver *d = context;
+    d->stopped =
+        d->stopped || (d->observer.should_stop && d->observer.should_stop(d->observer.context));
+    return !d->stopped;
+}
+
+bool driver_open_unless_stopped(driver *d, double tuning_seconds, tyto_error *err)
+{
+    driver_close(d);
+    ring_options options = d->options;
+    options.tuning.seconds = tuning_seconds;
+    d->ring = open_unless_stopped(d->open ? d->open : ring_open, &options, keep_waiting, d, err);
+    return announce(d) || err->kind == TYTO_OK;
 }
 
 bool driver_lengthen(driver *d, tyto_error *err)
@@ -101,9 +126,7 @@ bool driver_poll(driver *d)
         d->reported = now;
         observer->progress(observer->context, &d->progress);
     }
-    if (!d->stopped && observer->should_stop)
-        d->stopped = observer->should_stop(observer->context);
-    return !d->stopped;
+    return keep_waiting(d);
 }
 
 bool driver_average(driver *d, double *seconds, tyto_error *err)

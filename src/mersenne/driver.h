@@ -29,6 +29,8 @@ typedef struct driver {
 
 /* Opens a ring for d->options, unless one is open, and logs what it runs on. */
 bool driver_open(driver *d, tyto_error *err);
+/* Opens the ring anew, tuning it for so long. After a stop it may return true with no ring. */
+bool driver_open_unless_stopped(driver *d, double tuning_seconds, tyto_error *err);
 /* Opens the ring anew, with the next longer transform if there is one. Its values are lost. */
 bool driver_lengthen(driver *d, tyto_error *err);
 void driver_close(driver *d);

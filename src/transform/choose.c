@@ -69,7 +69,8 @@ static double factoring_cost(int axis, const uint32_t *radices, uint32_t stages,
             return 0;
         fewest = smaller(fewest, v->thread_points / points * points);
         uint32_t lanes = axis == FFT_ROWS ? 2 : v->lanes;
-        cost += fft_radix_instructions(radices[s]) + 16 * fft_bank_cycles(radices, stages, s, lanes, axis == FFT_ROWS ? 1 : lanes);
+        cost += fft_radix_instructions(radices[s]) +
+                16 * fft_bank_cycles(radices, stages, s, lanes, axis == FFT_ROWS ? 1 : lanes);
     }
     /* Tiles need an even product before a column's last radix. */
     if (axis == FFT_COLUMNS && fft_product(radices, stages - 1) * v->lanes % 4)
@@ -175,7 +176,9 @@ static void try_shape(search *s, fft_shape shape, const variant *v)
     uint32_t turns = ((rows->items > columns->items ? rows : columns)->items - 1) / caps->units + 1;
     uint32_t at_once = smaller(turns, QUARTER_REGISTERS / v->registers * 4 * WARP / shape.threads);
     /* A GPU is given single launches only where it can do no other, as they keep the host busy. */
-    shape.mode = caps->resident || caps->is_cpu ? FFT_RESIDENT : caps->ptx ? FFT_QUEUED : FFT_LAUNCHES;
+    shape.mode = caps->resident || caps->is_cpu ? FFT_RESIDENT
+                 : caps->ptx                    ? FFT_QUEUED
+                                                : FFT_LAUNCHES;
     try_plain(s, shape, at_once);
     if (caps->resident && caps->bulk_copy)
         try_staged(s, shape, at_once, turns);
@@ -189,11 +192,8 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
     uint32_t parts = fft_product(outer, FFT_MAX_OUTER);
     uint32_t item_limit = smaller(s->caps->shared_per_block / FFT_POINT_BYTES,
                                   s->caps->max_threads * v->thread_points);
-    fft_shape shape = {.lanes = v->lanes,
-                       .tile_rows = 1,
-                       .blocks = 1,
-                       .groups = 1,
-                       .cache_keep = 16};
+    fft_shape shape = {
+        .lanes = v->lanes, .tile_rows = 1, .blocks = 1, .groups = 1, .cache_keep = 16};
     memcpy(shape.outer, outer, sizeof shape.outer);
     for (uint32_t column = 4; column <= smaller(MAX_LENGTH, item_limit / v->lanes); column += 2) {
         if (s->best[FFT_COLUMNS][column].cost == 0)
@@ -213,7 +213,8 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
     }
 }
 
-size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best, size_t capacity)
+size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best,
+                  size_t capacity)
 {
     search *s = calloc(1, sizeof *s);
     if (!s)

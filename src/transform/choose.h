@@ -16,6 +16,7 @@ typedef struct fft_problem {
 } fft_problem;
 
 /* Fills `best` with up to `capacity` shapes, fastest first, and returns how many. */
-size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best, size_t capacity);
+size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidate *best,
+                  size_t capacity);
 
 #endif

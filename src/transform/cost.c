@@ -17,8 +17,30 @@ FIT struct {
     double fetch, fetch_point, plain_point; /* an item whose arrival is not hidden */
     double cached_point, missed_point, narrow, cache_share;
     double barrier, barrier_block, mail, mail_position, launch, outer;
-    double overlap; /* the exponent with which work and memory add: large where one hides the other */
-} fit = {.instruction = 0.0836, .bank_cycle = 0.578, .word = 1.22, .odd_radix = 0.68, .alone = 0.316, .serial_instruction = 0.627, .serial_point = 2.02, .stage = 19.3, .fetch = 305, .fetch_point = 0.581, .plain_point = 0.317, .cached_point = 0.845, .missed_point = 0.596, .narrow = 0.259, .cache_share = 0.349, .barrier = 1150, .barrier_block = 1.77, .mail = 117, .mail_position = 0.378, .launch = 6180, .outer = 1.08, .overlap = 8.01};
+    double
+        overlap; /* the exponent with which work and memory add: large where one hides the other */
+} fit = {.instruction = 0.0836,
+         .bank_cycle = 0.578,
+         .word = 1.22,
+         .odd_radix = 0.68,
+         .alone = 0.316,
+         .serial_instruction = 0.627,
+         .serial_point = 2.02,
+         .stage = 19.3,
+         .fetch = 305,
+         .fetch_point = 0.581,
+         .plain_point = 0.317,
+         .cached_point = 0.845,
+         .missed_point = 0.596,
+         .narrow = 0.259,
+         .cache_share = 0.349,
+         .barrier = 1150,
+         .barrier_block = 1.77,
+         .mail = 117,
+         .mail_position = 0.378,
+         .launch = 6180,
+         .outer = 1.08,
+         .overlap = 8.01};
 
 enum { WARP = 32, BANK_POINTS = 8 };
 #define H100_UNIT_RATE 126.7e9
@@ -27,15 +49,18 @@ enum { WARP = 32, BANK_POINTS = 8 };
 
 double fft_radix_instructions(uint32_t radix)
 {
-    static const double by_radix[FFT_MAX_RADIX + 1] = {0, 0, 3, 6, 6, 8.8, 9.7, 11.1, 9.5, 13.8, 13.4, 15.5, 13.3, 17.5, 15.9, 16.9, 12.9};
+    static const double by_radix[FFT_MAX_RADIX + 1] = {
+        0, 0, 3, 6, 6, 8.8, 9.7, 11.1, 9.5, 13.8, 13.4, 15.5, 13.3, 17.5, 15.9, 16.9, 12.9};
     return by_radix[radix];
 }
 
 /* Threads take runs of neighbouring points. A run that does not fill whole lines of banks makes
  * the threads at its ends collide. */
-double fft_bank_cycles(const uint32_t *radices, uint32_t stages, uint32_t s, uint32_t lanes, uint32_t last_lanes)
+double fft_bank_cycles(const uint32_t *radices, uint32_t stages, uint32_t s, uint32_t lanes,
+                       uint32_t last_lanes)
 {
-    uint32_t run = s == stages - 1 ? radices[0] * last_lanes : fft_product(radices + s + 1, stages - s - 1) * lanes;
+    uint32_t run = s == stages - 1 ? radices[0] * last_lanes
+                                   : fft_product(radices + s + 1, stages - s - 1) * lanes;
     return s == 0 || run % BANK_POINTS == 0 ? 1 : 1 + fmin(1, (run % 4 ? 6.0 : 4.0) / run);
 }
 
@@ -58,9 +83,20 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
         bool has_words = axis == FFT_COLUMNS && s == 0;
         bool is_centre = axis == FFT_ROWS ? s == a->stages - 1 : has_words;
         double instructions = 2 * fft_radix_instructions(radices[s]) + (is_centre ? 8 : 0);
-        double bank_cycles = (is_centre ? 8 : 16) * fft_bank_cycles(radices, a->stages, s, a->lanes, axis == FFT_ROWS ? 1 : a->lanes) + (a->lanes == BANK_POINTS && s == a->stages - 1 ? 8 : 0);
-        cost.shared += warps * points * ((fit.instruction + H100_INSTRUCTION * fmax(0, slowness - 1)) * instructions + fit.bank_cycle * bank_cycles + fit.odd_radix * (fft_radix_instructions(radices[s]) - 3 * log2(radices[s])) + fit.word * has_words * (1 + 0.3 * l->shape.wide));
-        cost.serial += rounds * points * (fit.serial_instruction * (instructions + 20 * has_words) + fit.serial_point) + fit.stage;
+        double bank_cycles =
+            (is_centre ? 8 : 16) *
+                fft_bank_cycles(radices, a->stages, s, a->lanes, axis == FFT_ROWS ? 1 : a->lanes) +
+            (a->lanes == BANK_POINTS && s == a->stages - 1 ? 8 : 0);
+        cost.shared +=
+            warps * points *
+            ((fit.instruction + H100_INSTRUCTION * fmax(0, slowness - 1)) * instructions +
+             fit.bank_cycle * bank_cycles +
+             fit.odd_radix * (fft_radix_instructions(radices[s]) - 3 * log2(radices[s])) +
+             fit.word * has_words * (1 + 0.3 * l->shape.wide));
+        cost.serial +=
+            rounds * points *
+                (fit.serial_instruction * (instructions + 20 * has_words) + fit.serial_point) +
+            fit.stage;
     }
     return cost;
 }
@@ -68,9 +104,11 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
 /* Nanoseconds to read all the data and write it back, in pieces of so many points. */
 static double cost_of_memory(const fft_layout *l, const gpu_caps *caps, uint32_t piece)
 {
-    double missed = fmax(0, 1 - fit.cache_share * (double)caps->cache / FFT_POINT_BYTES / l->points);
+    double missed =
+        fmax(0, 1 - fit.cache_share * (double)caps->cache / FFT_POINT_BYTES / l->points);
     double narrowness = fmax(0, (double)BANK_POINTS / piece - 1);
-    return (double)l->points / caps->units * (fit.cached_point + missed * fit.missed_point) * (1 + fit.narrow * narrowness);
+    return (double)l->points / caps->units * (fit.cached_point + missed * fit.missed_point) *
+           (1 + fit.narrow * narrowness);
 }
 
 static double cost_of_pass(const fft_layout *l, int axis, const gpu_caps *caps)
@@ -84,10 +122,14 @@ static double cost_of_pass(const fft_layout *l, int axis, const gpu_caps *caps)
     double waves = (ceil(turns / at_once) + fmax(1, turns / at_once)) / 2;
     double size = a->length * a->lanes;
     double fetches = shape->buffers > shape->groups ? 1 : waves;
-    double work = turns * (item.shared * (1 + fit.alone / fmin(turns, at_once)) + (shape->buffers ? 0 : fit.plain_point * size)) + waves * item.serial;
+    double work = turns * (item.shared * (1 + fit.alone / fmin(turns, at_once)) +
+                           (shape->buffers ? 0 : fit.plain_point * size)) +
+                  waves * item.serial;
     work += fetches * (fit.fetch + fit.fetch_point * size);
-    double memory = cost_of_memory(l, caps, 2 * shape->lanes * (axis == FFT_COLUMNS ? shape->tile_rows : 1));
-    double gaps = shape->mode == FFT_RESIDENT ? fit.barrier + fit.barrier_block * l->resident_blocks : fit.launch;
+    double memory =
+        cost_of_memory(l, caps, 2 * shape->lanes * (axis == FFT_COLUMNS ? shape->tile_rows : 1));
+    double gaps = shape->mode == FFT_RESIDENT ? fit.barrier + fit.barrier_block * l->resident_blocks
+                                              : fit.launch;
     if (axis == FFT_COLUMNS && shape->mode != FFT_RESIDENT) {
         memory *= 1.75;
         gaps += fit.launch;
@@ -106,7 +148,8 @@ static double cost_on_cpu(const fft_layout *l, const gpu_caps *caps)
         for (uint32_t s = 0; s < a->stages; s++) {
             uint32_t points = 0;
             double busy = ceil(fft_butterflies(l, axis, s, &points) / (double)WARP) * WARP;
-            nanoseconds += a->items * busy * points * (4 + 0.4 * fft_radix_instructions(l->shape.radices[axis][s]));
+            nanoseconds += a->items * busy * points *
+                           (4 + 0.4 * fft_radix_instructions(l->shape.radices[axis][s]));
         }
     }
     return l->shape.mode == FFT_LAUNCHES ? nanoseconds / caps->units + 150e3 : nanoseconds;
@@ -116,9 +159,11 @@ double fft_cost(const fft_layout *layout, const gpu_caps *caps)
 {
     if (caps->is_cpu)
         return cost_on_cpu(layout, caps) * 1e-9;
-    double nanoseconds = cost_of_pass(layout, FFT_ROWS, caps) + cost_of_pass(layout, FFT_COLUMNS, caps);
+    double nanoseconds =
+        cost_of_pass(layout, FFT_ROWS, caps) + cost_of_pass(layout, FFT_COLUMNS, caps);
     for (uint32_t s = 0; s < layout->outer_stages; s++) {
-        double arithmetic = 1e9 * layout->points * fft_radix_instructions(layout->shape.outer[s]) / caps->fp64_rate;
+        double arithmetic =
+            1e9 * layout->points * fft_radix_instructions(layout->shape.outer[s]) / caps->fp64_rate;
         double memory = fit.outer * cost_of_memory(layout, caps, 2 * layout->shape.lanes);
         nanoseconds += 2 * (fmax(arithmetic, memory) + fit.barrier + fit.fetch);
     }

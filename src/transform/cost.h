@@ -8,7 +8,8 @@
 double fft_radix_instructions(uint32_t radix);
 /* The cycles that an access of stage s takes in shared memory, relative to one without conflicts.
  * The last stage's threads take `last_lanes` neighbouring points. */
-double fft_bank_cycles(const uint32_t *radices, uint32_t stages, uint32_t s, uint32_t lanes, uint32_t last_lanes);
+double fft_bank_cycles(const uint32_t *radices, uint32_t stages, uint32_t s, uint32_t lanes,
+                       uint32_t last_lanes);
 /* Estimated seconds for one iteration. */
 double fft_cost(const fft_layout *layout, const gpu_caps *caps);
 

@@ -212,7 +212,8 @@ INLINE u32 outer_butterflies(int s)
     return ROW_COUNT * 2 * (WIDTH / outer_radix(s));
 }
 
-INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int direction, u32 first, u32 end, u32 step)
+INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int direction, u32 first,
+                        u32 end, u32 step)
 {
     int radix = outer_radix(s);
     u32 blocks = s == 0 ? 1 : OUTER_RADIX_0, gap = WIDTH / blocks / radix;
@@ -236,7 +237,8 @@ INLINE void outer_stage(GLOBAL num *data, GLOBAL const num *tables, int s, int d
 
 INLINE void outer_stage_by_all(GLOBAL num *data, GLOBAL const num *tables, int s, int direction)
 {
-    outer_stage(data, tables, s, direction, global_id(), outer_butterflies(s), block_count() * BLOCK_THREADS);
+    outer_stage(data, tables, s, direction, global_id(), outer_butterflies(s),
+                block_count() * BLOCK_THREADS);
 }
 
 /* An item that one whole block reads from global memory and writes back. */

@@ -44,12 +44,14 @@ INLINE u32 run_start(u32 block)
 
 INLINE u32 turn_count(int axis)
 {
-    return in_runs(axis) ? run_start(block_id() + 1) - run_start(block_id()) + 1 : (AXIS(axis, ITEMS) + BLOCKS - 1 - block_id()) / BLOCKS;
+    return in_runs(axis) ? run_start(block_id() + 1) - run_start(block_id()) + 1
+                         : (AXIS(axis, ITEMS) + BLOCKS - 1 - block_id()) / BLOCKS;
 }
 
 INLINE u32 item_of_turn(int axis, u32 turn)
 {
-    return in_runs(axis) ? (run_start(block_id()) + turn + COLUMN_ITEMS - 1) % COLUMN_ITEMS : turn * BLOCKS + block_id();
+    return in_runs(axis) ? (run_start(block_id()) + turn + COLUMN_ITEMS - 1) % COLUMN_ITEMS
+                         : turn * BLOCKS + block_id();
 }
 
 #if STAGED
@@ -61,8 +63,7 @@ INLINE num *buffer_of_turn(const pipeline *line, u32 turn)
 
 INLINE landing_signal *signal_of_turn(const pipeline *line, u32 turn)
 {
-    return (landing_signal *)(line->shared + SIGNALS_AT) +
-           (line->turns + turn) % SIGNALS;
+    return (landing_signal *)(line->shared + SIGNALS_AT) + (line->turns + turn) % SIGNALS;
 }
 
 /* Data too large for the cache streams through it, except what the last turns write. */
@@ -212,7 +213,9 @@ INLINE void count_lead_ins(const pipeline *line, const item *it, const relay *r,
 INLINE void pipeline_turn(const pipeline *line, int axis, hooks *h, u32 turn, u32 turns)
 {
     item it = turn_begin(line, axis, turn);
-    relay r = {line->mail + MAIL_BOXES_AT, (SHARED parcel *)(line->shared + RELAY_AT), FLAGS(line), turn, in_runs(axis) && turn == 0, in_runs(axis) && turn == turns - 1};
+    relay r = {
+        line->mail + MAIL_BOXES_AT, (SHARED parcel *)(line->shared + RELAY_AT), FLAGS(line), turn,
+        in_runs(axis) && turn == 0, in_runs(axis) && turn == turns - 1};
     u32 lead_ins = peek_lead_ins(line, &it, &r);
     pass_enter(&it, axis);
     if (BUFFERS > GROUPS && !LATE_REFILL)

@@ -68,7 +68,8 @@ INLINE void queue_outer(queue *q, int s, int direction)
     u32 items = (outer_butterflies(s) + size - 1) / size;
     while (q->ticket < q->start + items) {
         u32 first = queue_begin(q) * size;
-        outer_stage(q->data, q->tables, s, direction, first + thread_id(), min(first + size, outer_butterflies(s)), BLOCK_THREADS);
+        outer_stage(q->data, q->tables, s, direction, first + thread_id(),
+                    min(first + size, outer_butterflies(s)), BLOCK_THREADS);
         queue_end(q);
     }
     q->start += items;

@@ -22,7 +22,8 @@ INLINE parcel parcel_pack(const carry *carries, int k)
 {
     parcel p = {{0, 0}};
     EACH (i, PER_PARCEL)
-        p.part[i * CARRY_BITS / 64] |= (u64)(unsigned_carry)carries[(k * PER_PARCEL + i) % WORDS_RADIX] << i * CARRY_BITS % 64;
+        p.part[i * CARRY_BITS / 64] |=
+            (u64)(unsigned_carry)carries[(k * PER_PARCEL + i) % WORDS_RADIX] << i * CARRY_BITS % 64;
     return p;
 }
 
@@ -30,7 +31,8 @@ INLINE void parcel_unpack(parcel p, carry *carries, int k)
 {
     EACH (i, PER_PARCEL)
         if (k * PER_PARCEL + i < WORDS_RADIX)
-            carries[k * PER_PARCEL + i] = (carry)(p.part[i * CARRY_BITS / 64] >> i * CARRY_BITS % 64);
+            carries[k * PER_PARCEL + i] =
+                (carry)(p.part[i * CARRY_BITS / 64] >> i * CARRY_BITS % 64);
 }
 
 INLINE u32 next_position(const item *it, spot p)
@@ -61,9 +63,10 @@ INLINE void pass_along_lanes(const carry *out, carry *in)
     }
 }
 
-#define EACH_CARRIER(step) \
-    EACH (round, rounds(COLUMNS, 0)) \
-        step(r, it, locate(it, COLUMNS, 0, round), out + round * WORDS_RADIX, in + round * WORDS_RADIX);
+#define EACH_CARRIER(step)                                                    \
+    EACH (round, rounds(COLUMNS, 0))                                          \
+        step(r, it, locate(it, COLUMNS, 0, round), out + round * WORDS_RADIX, \
+             in + round * WORDS_RADIX);
 
 #if RUNS
 
@@ -73,7 +76,8 @@ INLINE void box_read(const relay *r, spot p, carry *in)
         parcel_unpack(r->boxes[(p.lane * PARCELS + k) * WORDS_GAP + p.position], in, k);
 }
 
-INLINE void take_from_item_before(const relay *r, const item *it, spot p, const carry *out, carry *in)
+INLINE void take_from_item_before(const relay *r, const item *it, spot p, const carry *out,
+                                  carry *in)
 {
     pass_along_lanes(out, in);
     if (p.lane == 0 && !r->is_lead_in)
@@ -89,7 +93,8 @@ INLINE void leave_for_next(const relay *r, const item *it, spot p, const carry *
             r->boxes[(lane * PARCELS + k) * WORDS_GAP + next_position(it, p)] = parcel_pack(out, k);
 }
 
-INLINE void take_from_lane_before(const relay *r, const item *it, spot p, const carry *out, carry *in)
+INLINE void take_from_lane_before(const relay *r, const item *it, spot p, const carry *out,
+                                  carry *in)
 {
     if (p.lane > 0)
         box_read(r, p, in);
@@ -126,7 +131,8 @@ INLINE void relay_carries(const relay *r, const item *it, const carry *out, carr
 INLINE void mail_send(const relay *r, const item *it, spot p, const carry *out, carry *in)
 {
     if (p.exists && p.lane == COLUMN_LANES - 1) {
-        GLOBAL parcel *box = r->mail + (it->index + 1) % COLUMN_ITEMS * BOX_PARCELS + next_position(it, p);
+        GLOBAL parcel *box =
+            r->mail + (it->index + 1) % COLUMN_ITEMS * BOX_PARCELS + next_position(it, p);
         carry codes[WORDS_RADIX];
         EACH (j, WORDS_RADIX)
             codes[j] = max((unsigned_carry)out[j] ^ CODE_SIGN, (unsigned_carry)1);
@@ -182,10 +188,12 @@ INLINE void column_centre(const item *it, hooks *h, const relay *r)
         carry out[THREAD_POINTS], in[THREAD_POINTS];
         stage_read(it, COLUMNS, 0, v);
         stage_transform(it, COLUMNS, 0, INVERSE, v);
-        EACH_SPOT(it, COLUMNS, 0, hook_round(h, it, p, points, kept + (points - v), out + (points - v)))
+        EACH_SPOT(it, COLUMNS, 0,
+                  hook_round(h, it, p, points, kept + (points - v), out + (points - v)))
         relay_carries(r, it, out, in);
         if (!r->is_lead_in) {
-            EACH_SPOT(it, COLUMNS, 0, hook_weigh(h, it, p, kept + (points - v), in + (points - v), points))
+            EACH_SPOT(it, COLUMNS, 0,
+                      hook_weigh(h, it, p, kept + (points - v), in + (points - v), points))
             stage_transform(it, COLUMNS, 0, FORWARD, v);
             stage_write(it, COLUMNS, 0, v);
         }

@@ -3,7 +3,7 @@
 #include "transform/tables.h"
 
 enum {
-    BANK_POINTS = 8,       /* points that cover the banks of shared memory once */
+    BANK_POINTS = 8, /* points that cover the banks of shared memory once */
     MAX_CPU_THREADS = 256,
     MAX_BOX = 256,         /* the copy engine's limit on each dimension */
     MAX_THREAD_POINTS = 32 /* more would not stay in registers */
@@ -211,7 +211,8 @@ static void fit_resident(fft_layout *l, const gpu_caps *caps)
     l->runs = relays && (caps->is_cpu || items > blocks * shape->groups);
     uint32_t most = l->runs ? items : larger(items, l->axes[FFT_ROWS].items);
     l->resident_blocks = blocks < most ? blocks : most;
-    uint32_t box = l->app_positions * divide_up(shape->radices[FFT_COLUMNS][0], shape->wide ? 2 : 4);
+    uint32_t box =
+        l->app_positions * divide_up(shape->radices[FFT_COLUMNS][0], shape->wide ? 2 : 4);
     l->relay_size = l->runs ? box * (caps->is_cpu ? shape->lanes : 1) : 0;
     l->mail_size = 2 * BANK_POINTS + (relays && !l->runs ? box * items : 0);
     l->buffer_size = larger(l->axes[FFT_ROWS].work_size, l->axes[FFT_COLUMNS].work_size);
@@ -238,7 +239,8 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
     }
     l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
     uint32_t signals = shape->buffers * shape->groups * 8 + shape->threads / 32 * 4;
-    l->resident_shared = (shape->buffers * l->buffer_size + l->relay_size) * FFT_POINT_BYTES + signals;
+    l->resident_shared =
+        (shape->buffers * l->buffer_size + l->relay_size) * FFT_POINT_BYTES + signals;
     if (shape->groups * shape->threads > 32 &&
         l->resident_shared + table * FFT_POINT_BYTES <= shared_room(shape, caps)) {
         l->shared_table_size = table;
@@ -270,7 +272,8 @@ const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout
         fit_resident(layout, caps);
     if (!problem && shape->buffers)
         problem = fit_buffers(layout, caps);
-    if (!problem && larger(layout->plain_shared, layout->resident_shared) > shared_room(shape, caps))
+    if (!problem &&
+        larger(layout->plain_shared, layout->resident_shared) > shared_room(shape, caps))
         problem = "it needs more shared memory than the device has";
     return problem;
 }

@@ -151,7 +151,7 @@ static void tiles_are_described_to_the_copy_engine(void **state)
     (void)state;
     plug_in(90);
     gpu *g = open_card();
-    gpu_tiles tiles = {must_alloc(g, 8 * 4 * 5 * 6), {4, 5, 6}, {2, 1, 3}};
+    gpu_tiles tiles = {must_alloc(g, 8 * 4 * 5 * 6), {4, 5, 6}, {2, 1, 3}, true};
     gpu_buffer *map = gpu_tiles_new(g, &tiles, &err);
     assert_ok(map, &err);
     assert_memory_equal(mock->tile_sizes, tiles.size, sizeof tiles.size);

@@ -68,7 +68,8 @@ static void timing_afresh_replaces_the_stored_times(void **state)
     assert_int_equal(plan(*state, "one", &f, 1e9, &err), 1);
     f.seconds[1] = 5;
     size_t best = COUNT;
-    gpu_problem problem = {"one", files, names, COUNT, trial, .context = &f, .budget = 1e9, .afresh = true};
+    gpu_problem problem = {"one", files,         names,         COUNT,
+                           trial, .context = &f, .budget = 1e9, .afresh = true};
     assert_ok(gpu_plan(*state, &problem, &best, &err), &err);
     assert_int_equal(best, 0);
     assert_int_equal(plan(*state, "one", &f, 0, &err), 0);

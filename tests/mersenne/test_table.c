@@ -164,7 +164,7 @@ static bool run_pass(pass *p, bool with_gmp)
     t.options.iterations = last->iteration;
     t.options.proof_power = TYTO_PROOF_NONE;
     t.options.observer.message = show_failures;
-    run_hooks hooks = {next_row, visit_row, p, with_gmp ? trial_open_gmp : NULL};
+    run_hooks hooks = {next_row, visit_row, p, with_gmp ? trial_open_gmp : NULL, 0};
     double began = os_now();
     bool ok = task_run_hooked(&t.task, &t.options, &hooks, &t.result, &t.err) &&
               tyto_task_clean(&t.task, &t.options, &t.err) && p->matched == p->count &&

@@ -45,8 +45,9 @@ bool trial_try(trial *t, uint32_t iterations)
     t->options.observer = (tyto_observer){keep_line, NULL, should_stop, t};
     t->err = (tyto_error){0};
     t->log[0] = '\0';
-    run_hooks hooks = {next_visit, visit, t, t->with_gmp ? trial_open_gmp : NULL};
-    bool ok = t->visits > 0 || t->with_gmp
+    run_hooks hooks = {next_visit, visit, t, t->with_gmp ? trial_open_gmp : t->open,
+                       t->tuning_seconds};
+    bool ok = t->visits > 0 || t->with_gmp || t->open
                   ? task_run_hooked(&t->task, &t->options, &hooks, &t->result, &t->err)
                   : tyto_task_run(&t->task, &t->options, &t->result, &t->err);
     t->stop = false;

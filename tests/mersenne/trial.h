@@ -15,7 +15,9 @@ struct trial {
     void (*visit)(trial *t, const run_view *view);
     const char *stop_on; /* a stop is asked for once the log holds this */
     bool stop;
-    bool with_gmp; /* see trial_open_gmp */
+    bool with_gmp;                                               /* see trial_open_gmp */
+    ring *(*open)(const ring_options *options, tyto_error *err); /* as in run_hooks */
+    double tuning_seconds;                                       /* likewise */
 
     /* Of the last run. */
     tyto_task_result result;

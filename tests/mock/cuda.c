@@ -459,7 +459,8 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
     REQUIRE(current && (uintptr_t)map % 64 == 0 && address && rank == 3);
     REQUIRE(type == CU_TENSOR_MAP_DATA_TYPE_FLOAT64 && steps[0] * steps[1] * steps[2] == 1);
     REQUIRE(interleave == CU_TENSOR_MAP_INTERLEAVE_NONE && swizzle == CU_TENSOR_MAP_SWIZZLE_NONE);
-    REQUIRE(promotion == CU_TENSOR_MAP_L2_PROMOTION_NONE || promotion == CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
+    REQUIRE(promotion == CU_TENSOR_MAP_L2_PROMOTION_NONE ||
+            promotion == CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
     REQUIRE(fill == CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     memcpy(mock.tile_sizes, sizes, sizeof mock.tile_sizes);
     memcpy(mock.tile_strides, strides, sizeof mock.tile_strides);

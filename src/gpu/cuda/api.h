@@ -48,7 +48,7 @@ struct CUtensorMap_st;
     X(EVENT_SLEEPS, 1, CU_EVENT_BLOCKING_SYNC)                                          \
     X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING)                                        \
     X(TENSOR_OF_DOUBLES, 8, CU_TENSOR_MAP_DATA_TYPE_FLOAT64)                            \
-    X(TENSOR_FETCHES_256, 3, CU_TENSOR_MAP_L2_PROMOTION_L2_256B) \
+    X(TENSOR_FETCHES_256, 3, CU_TENSOR_MAP_L2_PROMOTION_L2_256B)                        \
     X(HOST_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP)
 
 /* X(name without "cu", version suffix of the symbol, parameters). All are in CUDA 11.4. */

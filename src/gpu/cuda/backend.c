@@ -133,8 +133,8 @@ static bool map_tiles(gpu *g, const gpu_tiles *tiles, gpu_tile_map *result, tyto
     /* The zeros: no interleave, no swizzle, and zeros outside the array. */
     return check(g,
                  cu.TensorMapEncodeTiled((struct CUtensorMap_st *)result, TENSOR_OF_DOUBLES, 3,
-                                         address, tiles->size, strides, tiles->box, steps, 0, 0, tiles->fetch_around ? TENSOR_FETCHES_256 : 0,
-                                         0),
+                                         address, tiles->size, strides, tiles->box, steps, 0, 0,
+                                         tiles->fetch_around ? TENSOR_FETCHES_256 : 0, 0),
                  "describe tiles", err);
 }
 

@@ -16,7 +16,7 @@ gpu_caps gpu_offline_caps(uint32_t architecture)
     gpu_route route = {.caps = {
                            .backend = "cuda",
                            .fp64 = true,
-.ptx = true,
+                           .ptx = true,
                            .resident = architecture >= 60,
                            .bulk_copy = architecture >= 90,
                            .units = architecture == 90 ? 132 : 64,

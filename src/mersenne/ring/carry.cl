@@ -107,7 +107,7 @@ INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *poi
         carry inner = split(round_product(h, v[j].x, unweight), bits, &points[j].word[0]);
         unweight = rescale(unweight * h->job->next_unweight, -bits);
         out[j] = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction),
-                              &points[j].word[1]);
+                       &points[j].word[1]);
     }
     h->worst = p.exists ? h->worst : worst;
     if (h->subtracts && o.column == h->column && p.position == h->position)
@@ -132,7 +132,8 @@ INLINE void hook_store(hooks *h, const item *it, spot p, const num *v)
     held points[WORDS_RADIX];
     carry out[WORDS_RADIX];
     hook_round(h, it, p, v, points, out);
-    u32 at = value_index(it->index * COLUMN_LANES + p.lane, p.position, COLUMN_LENGTH, COLUMN_LANES);
+    u32 at =
+        value_index(it->index * COLUMN_LANES + p.lane, p.position, COLUMN_LENGTH, COLUMN_LANES);
     EACH (j, WORDS_RADIX) {
         int2 words;
         words.x = points[j].word[0];
@@ -153,7 +154,8 @@ INLINE void hook_load(hooks *h, const item *it, spot p, num *v)
     }
 }
 
-INLINE void hook_weigh(hooks *h, const item *it, spot p, const held *points, const carry *in, num *v)
+INLINE void hook_weigh(hooks *h, const item *it, spot p, const held *points, const carry *in,
+                       num *v)
 {
     origin o = origin_of(h, it, p);
     o.fraction = afresh(o.fraction);

@@ -10,7 +10,10 @@
                      GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, \
                      const ring_job job)
 
-#define HOOKS(is_watching) {&job, value, factor, job.middle, is_watching, 0, false, 0, 0, 0, 0}
+#define HOOKS(is_watching)                                                 \
+    {                                                                      \
+        &job, value, factor, job.middle, is_watching, 0, false, 0, 0, 0, 0 \
+    }
 
 INLINE u32 next_shift(hooks *h, u32 shift)
 {

@@ -196,7 +196,8 @@ static bool iterate(multiplier *m, const gpu_buffer *value, uint32_t count, tyto
         return false;
     uint32_t blocks = m->layout.resident_blocks;
     if (waits_for_all(m) && blocks > gpu_resident_blocks(m->gpu, m->kernels[kernel]))
-        return fail(err, TYTO_BAD_INPUT, "That plan has more blocks than fit on the device at once.");
+        return fail(err, TYTO_BAD_INPUT,
+                    "That plan has more blocks than fit on the device at once.");
     while (count > 0) {
         uint32_t room = m->batch - m->queued;
         m->job.count = count < room + m->batch / 2 ? count : room;
@@ -253,7 +254,7 @@ static void convert(multiplier *m, ring_kernel kernel, const gpu_buffer *value)
     gpu_arg args[] = {GPU_BUFFER(value),          GPU_BUFFER(m->buffers[DATA]),
                       GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length),
                       GPU_VALUE(l->shape.lanes),  GPU_VALUE(l->width),
-                      GPU_VALUE(l->shape.wide),      GPU_BUFFER(m->buffers[ROUNDOFF])};
+                      GPU_VALUE(l->shape.wide),   GPU_BUFFER(m->buffers[ROUNDOFF])};
     size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT ? 2 : 0);
     gpu_run(m->gpu, m->kernels[kernel],
             &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});

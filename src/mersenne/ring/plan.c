@@ -45,7 +45,8 @@ static bool open_candidate(planning *p, size_t candidate, tyto_error *err)
 static bool try_candidate(void *context, size_t candidate, double *seconds, tyto_error *err)
 {
     planning *p = context;
-    return open_candidate(p, candidate, err) && multiplier_trial(p->gpu, p->open, p->options->exponent, seconds, err);
+    return open_candidate(p, candidate, err) &&
+           multiplier_trial(p->gpu, p->open, p->options->exponent, seconds, err);
 }
 
 static void report(void *context, size_t candidate, double seconds)
@@ -54,7 +55,8 @@ static void report(void *context, size_t candidate, double seconds)
     const ring_tuning *tuning = &p->options->tuning;
     p->is_timed[candidate] = true;
     if (tuning->report)
-        tuning->report(tuning->context, p->texts[candidate], 2 * p->candidates[candidate].points, seconds);
+        tuning->report(tuning->context, p->texts[candidate], 2 * p->candidates[candidate].points,
+                       seconds);
 }
 
 static bool should_stop(void *context)
@@ -72,7 +74,8 @@ static bool run_planner(planning *p, size_t *best, tyto_error *err)
         texts[i] = p->texts[i];
     }
     char name[64];
-    (void)snprintf(name, sizeof name, "Mersenne squarings near 2^%.0f words", log2(plan_least_words(p->options)));
+    (void)snprintf(name, sizeof name, "Mersenne squarings near 2^%.0f words",
+                   log2(plan_least_words(p->options)));
     gpu_problem problem = {
         .name = name,
         .files = ring_all_files,
@@ -92,12 +95,15 @@ static bool choose(planning *p, tyto_error *err)
 {
     const ring_options *options = p->options;
     const gpu_caps *caps = gpu_capabilities(p->gpu);
-    fft_problem problem = {(plan_least_words(options) + 1) / 2, (weights_least_narrow_words(options->exponent) + 1) / 2};
+    fft_problem problem = {(plan_least_words(options) + 1) / 2,
+                           (weights_least_narrow_words(options->exponent) + 1) / 2};
     p->count = fft_choose(&problem, caps, p->candidates, CANDIDATES);
     if (p->count == 0)
-        return fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s; use another device.", (unsigned long)options->exponent, caps->name);
+        return fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s; use another device.",
+                    (unsigned long)options->exponent, caps->name);
     size_t best = 0;
-    bool ok = options->plan ? fft_shape_parse(options->plan, &p->candidates[best].shape, err) : run_planner(p, &best, err);
+    bool ok = options->plan ? fft_shape_parse(options->plan, &p->candidates[best].shape, err)
+                            : run_planner(p, &best, err);
     return ok && open_candidate(p, best, err);
 }
 

@@ -8,13 +8,20 @@
         "mersenne/ring/value.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
 
 static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
-static const char *const resident_files[] = {PASS_FILES, "transform/relay.cl", "transform/pipeline.cl",
-                                             "mersenne/ring/kernels.cl", NULL};
-static const char *const queued_files[] = {PASS_FILES, "transform/queued.cl", "mersenne/ring/kernels.cl", NULL};
+static const char *const resident_files[] = {
+    PASS_FILES, "transform/relay.cl", "transform/pipeline.cl", "mersenne/ring/kernels.cl", NULL};
+static const char *const queued_files[] = {PASS_FILES, "transform/queued.cl",
+                                           "mersenne/ring/kernels.cl", NULL};
 static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
                                             "mersenne/ring/convert.cl", NULL};
 
-const char *const ring_all_files[] = {PASS_FILES, "transform/relay.cl", "transform/pipeline.cl", "transform/queued.cl", "mersenne/ring/kernels.cl", "mersenne/ring/convert.cl", NULL};
+const char *const ring_all_files[] = {PASS_FILES,
+                                      "transform/relay.cl",
+                                      "transform/pipeline.cl",
+                                      "transform/queued.cl",
+                                      "mersenne/ring/kernels.cl",
+                                      "mersenne/ring/convert.cl",
+                                      NULL};
 
 static bool is_resident(ring_kernel kernel)
 {
@@ -26,8 +33,8 @@ static bool is_outer(ring_kernel kernel)
     return kernel >= RING_OUTER && kernel < RING_ITERATE_LUCAS;
 }
 
-static bool describe(const fft_layout *layout, ring_kernel kernel,
-                     gpu_source *source, tyto_error *err)
+static bool describe(const fft_layout *layout, ring_kernel kernel, gpu_source *source,
+                     tyto_error *err)
 {
     static const char *const entries[RING_KERNELS] = {
         [RING_ITERATE] = "ring_iterate", [RING_ITERATE_LUCAS] = "ring_iterate",
@@ -52,7 +59,9 @@ static bool describe(const fft_layout *layout, ring_kernel kernel,
                     (kernel - RING_OUTER) % 2 ? "INVERSE" : "FORWARD");
     *source = (gpu_source){
         .entry = entry,
-        .files = !resident ? plain_files : shape->mode == FFT_QUEUED ? queued_files : resident_files,
+        .files = !resident                   ? plain_files
+                 : shape->mode == FFT_QUEUED ? queued_files
+                                             : resident_files,
         .defines = text_finish(&defines, err),
         .threads = shape->threads * (resident ? shape->groups : 1),
         .shared = resident           ? layout->resident_shared
@@ -63,8 +72,8 @@ static bool describe(const fft_layout *layout, ring_kernel kernel,
     return source->defines != NULL;
 }
 
-bool ring_sources_list(const fft_layout *layout, ring_kernel first,
-                       ring_kernel end, ring_sources *list, tyto_error *err)
+bool ring_sources_list(const fft_layout *layout, ring_kernel first, ring_kernel end,
+                       ring_sources *list, tyto_error *err)
 {
     list->count = 0;
     for (ring_kernel kernel = first; kernel < end; kernel++) {

@@ -28,8 +28,8 @@ extern const char *const ring_all_files[];
 enum { RING_CONVERT_THREADS = 64 };
 
 /* Lists those of the kernels from `first` to before `end` that the layout has. */
-bool ring_sources_list(const fft_layout *layout, ring_kernel first,
-                       ring_kernel end, ring_sources *list, tyto_error *err);
+bool ring_sources_list(const fft_layout *layout, ring_kernel first, ring_kernel end,
+                       ring_sources *list, tyto_error *err);
 void ring_sources_free(ring_sources *list);
 
 #endif

@@ -30,16 +30,21 @@ static bool power(trial *t, bool by_products, mpz_t out, tyto_error *err)
     multiplier_set(m, t->value, t->x);
     bool ok = by_products || multiplier_square(m, t->value, STEPS, NULL, err);
     for (int i = 0; ok && by_products && i < STEPS; i++)
-        ok = multiplier_prepare(m, t->factor, t->value, err) && multiplier_multiply(m, t->value, t->factor, err);
+        ok = multiplier_prepare(m, t->factor, t->value, err) &&
+             multiplier_multiply(m, t->value, t->factor, err);
     multiplier_read read;
     double roundoff = 0;
-    return ok && multiplier_read_begin(m, t->value, &read, err) && multiplier_read_end(&read, out, &roundoff, err);
+    return ok && multiplier_read_begin(m, t->value, &read, err) &&
+           multiplier_read_end(&read, out, &roundoff, err);
 }
 
 static bool agrees(const trial *t, tyto_error *err)
 {
     return (mpz_sgn(t->x) != 0 && mpz_cmp(t->x, t->expected) == 0) ||
-           fail(err, TYTO_DEVICE_FAULT, "%s computes wrong squares for M%lu: check its cooling and clocks, and update its driver.", gpu_capabilities(t->gpu)->name, (unsigned long)t->exponent);
+           fail(err, TYTO_DEVICE_FAULT,
+                "%s computes wrong squares for M%lu: check its cooling and clocks, and update its "
+                "driver.",
+                gpu_capabilities(t->gpu)->name, (unsigned long)t->exponent);
 }
 
 static bool check_sparse(trial *t, tyto_error *err)

@@ -17,7 +17,8 @@ uint32_t weights_largest_exponent(uint32_t words)
     return (uint32_t)fmin(words * safe_bits(words), UINT32_MAX);
 }
 
-static uint32_t least_words_that(bool (*suffice)(uint32_t exponent, uint32_t words), uint32_t exponent)
+static uint32_t least_words_that(bool (*suffice)(uint32_t exponent, uint32_t words),
+                                 uint32_t exponent)
 {
     uint32_t too_few = exponent / 32;
     uint32_t enough = exponent / 8 + 2;

@@ -20,6 +20,7 @@ typedef struct run_hooks {
     void (*visit)(void *context, const run_view *view);
     void *context;
     ring *(*open)(const ring_options *options, tyto_error *err); /* NULL for ring_open */
+    double tuning_seconds; /* if not 0, tune for so long at the first check */
 } run_hooks;
 
 /* tyto_task_run, for any odd exponent, prime or not. `hooks` may be NULL. */

@@ -10,11 +10,14 @@
 /* A longer transform cures round-off, not hardware, so repeats get only this many of them. */
 #define MAX_LENGTHENINGS 2
 
-static bool open_ring(run *r, bool longer, tyto_error *err)
+/* Gives a ring that has just been opened, if it has, what the method holds in it. */
+static bool furnish(run *r, bool opened, tyto_error *err)
 {
     memset(r->values, 0, sizeof r->values);
     memset(r->factors, 0, sizeof r->factors);
-    bool ok = longer ? driver_lengthen(r->driver, err) : driver_open(r->driver, err);
+    bool ok = opened;
+    if (!r->driver->ring)
+        return ok;
     for (uint32_t i = 0; ok && i < r->method->values; i++) {
         r->values[i] = ring_value_new(r->driver->ring, err);
         ok = r->values[i] != NULL;
@@ -40,11 +43,13 @@ static bool count_failure(run *r, tyto_error *err)
 /* A file gets a second try, since the fault may be the device's. */
 static verdict restore(run *r, save *s, bool doubt, tyto_error *err)
 {
+    if (!r->driver->ring)
+        return VERDICT_NONE; /* a stop came first */
     verdict found = r->method->restore(r, s, doubt, err);
     if (found == VERDICT_FAILED && !s->has_x)
         found = r->method->restore(r, s, doubt, err);
     while (found == VERDICT_ROUNDOFF)
-        found = count_failure(r, err) && open_ring(r, true, err)
+        found = count_failure(r, err) && furnish(r, driver_lengthen(r->driver, err), err)
                     ? r->method->restore(r, s, doubt, err)
                     : VERDICT_ERROR;
     return found;
@@ -100,7 +105,8 @@ static void adopt(run *r, const save *s)
     uint32_t errors = r->now.errors > s->header.errors ? r->now.errors : s->header.errors;
     r->now = s->header;
     r->now.errors = errors;
-    r->now.length = ring_describe(r->driver->ring)->length;
+    if (r->driver->ring)
+        r->now.length = ring_describe(r->driver->ring)->length;
     r->loaded = r->checked = r->now.iteration;
     r->checked_seconds = r->now.seconds;
     r->passes = 0;
@@ -129,7 +135,8 @@ bool resume_start(run *r, const save_list *files, save *s, tyto_error *err)
     r->driver->options.factors = r->method->factors;
     r->driver->options.squarings = asked > 0 && asked < left ? asked : left;
     r->driver->progress = (tyto_progress){.iteration = from, .total = from + left};
-    if (!open_ring(r, false, err) || restore_from_files(r, files, s, err) == VERDICT_ERROR)
+    if (!furnish(r, driver_open_unless_stopped(r->driver, 0, err), err) ||
+        restore_from_files(r, files, s, err) == VERDICT_ERROR)
         return false;
     adopt(r, s);
     /* The time since the last check counts across runs, or short runs would never be checked. */
@@ -165,11 +172,23 @@ bool resume_after_failure(run *r, save *s, tyto_error *err)
     r->repeats++;
     bool safer =
         r->failure == VERDICT_ROUNDOFF || (r->repeats > 1 && r->repeats <= 1 + MAX_LENGTHENINGS);
-    if (!count_failure(r, err) || (safer && !open_ring(r, true, err)) ||
+    if (!count_failure(r, err) || (safer && !furnish(r, driver_lengthen(r->driver, err), err)) ||
         roll_back(r, s, err) == VERDICT_ERROR)
         return false;
     adopt(r, s);
     r->failure = VERDICT_NONE;
     r->tainted = false;
+    return true;
+}
+
+bool resume_tuned(run *r, double seconds, save *s, tyto_error *err)
+{
+    driver_say(r->driver, "M%" PRIu32 " looks for faster kernels, for up to %.0f s",
+               r->test.exponent, seconds);
+    s->header = r->good.header;
+    if (!furnish(r, driver_open_unless_stopped(r->driver, seconds, err), err) ||
+        (r->driver->ring && roll_back(r, s, err) == VERDICT_ERROR))
+        return false;
+    adopt(r, s);
     return true;
 }

@@ -3,9 +3,15 @@
 #include "mersenne/run/lucas.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* The most that kill -9 or a power cut can cost. */
 #define SAVE_SECONDS 300.0
+/* A run that has lasted this long tunes itself once, with a share of the time that it has left. */
+#define TUNE_AFTER_SECONDS 600.0
+#define TUNING_SHARE 0.01
+#define LEAST_TUNING_SECONDS 10.0
+#define MOST_TUNING_SECONDS 180.0
 #define POLL_SECONDS 0.05
 /* Jobs hold memory, so the device waits when the disk falls this far behind. */
 #define MAX_JOBS 8
@@ -64,7 +70,7 @@ static void review(run *r, job *j, tyto_error *err)
     if (j->state.header.iteration >= r->failed_at)
         r->repeats = 0;
     save_swap(&r->good, &j->state);
-    r->has_good = true;
+    r->has_good = r->good_is_new = true;
 }
 
 /* Reviews the jobs that are done, and waits until no more than `most` are left. The last job of a
@@ -180,12 +186,30 @@ static bool conclude(run *r, save *end, tyto_error *err)
     return err->kind == TYTO_OK;
 }
 
+/* Tuning empties the device, so it waits for a check: little then has to be done again. */
+static bool tune_if_due(run *r, save *end, tyto_error *err)
+{
+    bool due = r->good_is_new && os_now() >= r->tune_at && !r->driver->stopped;
+    r->good_is_new = false;
+    if (!due)
+        return true;
+    r->tune_at = INFINITY;
+    double left = (r->target - r->now.iteration) * r->driver->progress.seconds_per_iteration;
+    double seconds = fmin(TUNING_SHARE * left, MOST_TUNING_SECONDS);
+    if (r->hooks && r->hooks->tuning_seconds > 0)
+        seconds = r->hooks->tuning_seconds;
+    else if (seconds < LEAST_TUNING_SECONDS || ring_describe(r->driver->ring)->is_tuned)
+        return true;
+    collect(r, 0, err);
+    return r->failure != VERDICT_NONE || resume_tuned(r, seconds, end, err);
+}
+
 static bool iterate(run *r, save *end, tyto_error *err)
 {
     size_t most_jobs = r->test.exponent < LARGE_EXPONENT ? MAX_JOBS : MAX_LARGE_JOBS;
     for (;;) {
         collect(r, most_jobs, err);
-        if (r->failure == VERDICT_ERROR ||
+        if (!tune_if_due(r, end, err) || r->failure == VERDICT_ERROR ||
             (r->failure != VERDICT_NONE && !resume_after_failure(r, end, err)))
             return false;
         bool stop = !driver_poll(r->driver);
@@ -209,6 +233,7 @@ static bool start(run *r, const save_list *files, save *end, tyto_error *err)
     /* The header is all that a stop before the first iteration reports. */
     mpz_realloc2(end->x, 0);
     mpz_realloc2(end->d, 0);
+    r->tune_at = r->hooks && r->hooks->tuning_seconds > 0 ? 0 : os_now() + TUNE_AFTER_SECONDS;
     uint32_t left = saves_total(&r->test) - r->now.iteration;
     uint32_t asked = r->options->iterations;
     r->target = r->now.iteration + (asked > 0 ? least(asked, left) : left);

@@ -81,10 +81,12 @@ struct run {
     uint32_t target; /* where this run ends */
     uint32_t loaded; /* the iteration that was last put on the device */
     double clock;    /* os_now() less now.seconds */
+    double tune_at;  /* os_now() from which a passed check starts the tuning */
     double saved_at; /* os_now() at the last save */
 
     save good; /* the last state that passed a check in this run */
     bool has_good;
+    bool good_is_new;       /* it passed since the loop last looked */
     uint32_t checked;       /* the iteration of the last check, passed or still under way */
     double checked_seconds; /* now.seconds at that time */
     uint32_t passes;        /* checks begun since the start or the last rollback */
@@ -130,5 +132,7 @@ bool resume_finished(run *r, const save_list *files, save *end);
 bool resume_start(run *r, const save_list *files, save *s, tyto_error *err);
 /* Answers r->failure, once no job is under way. */
 bool resume_after_failure(run *r, save *s, tyto_error *err);
+/* Tunes the ring and goes on from r->good, once no job is under way. */
+bool resume_tuned(run *r, double seconds, save *s, tyto_error *err);
 
 #endif

@@ -11,12 +11,18 @@
 /* An OpenCL card with little shared memory and small blocks. */
 static gpu_caps small_card(void)
 {
-    return (gpu_caps){.fp64 = true, .units = 20, .max_threads = 256, .shared_per_block = 32768, .shared_per_unit = 32768, .fp64_rate = 2e11};
+    return (gpu_caps){.fp64 = true,
+                      .units = 20,
+                      .max_threads = 256,
+                      .shared_per_block = 32768,
+                      .shared_per_unit = 32768,
+                      .fp64_rate = 2e11};
 }
 
 static fft_layout choose(uint32_t exponent, const gpu_caps *caps)
 {
-    fft_problem problem = {(weights_least_words(exponent) + 1) / 2, (weights_least_narrow_words(exponent) + 1) / 2};
+    fft_problem problem = {(weights_least_words(exponent) + 1) / 2,
+                           (weights_least_narrow_words(exponent) + 1) / 2};
     fft_candidate best;
     if (fft_choose(&problem, caps, &best, 1) != 1)
         fail_msg("no shape for M%lu on \"%s\"", (unsigned long)exponent, caps->name);
@@ -35,7 +41,8 @@ static void every_exponent_has_a_safe_shape_on_every_device(void **state)
     const gpu_caps devices[] = {gpu_offline_caps(90), gpu_offline_caps(86), small_card(), cpu};
     for (size_t d = 0; d < sizeof devices / sizeof *devices; d++) {
         for (int step = 0; step <= 20; step++) {
-            double share = step % 20 == 0 ? step / 20.0 : (step + (double)test_random_below(1000) / 1000) / 20;
+            double share =
+                step % 20 == 0 ? step / 20.0 : (step + (double)test_random_below(1000) / 1000) / 20;
             uint32_t exponent = (uint32_t)(20000 * pow(TYTO_MAX_EXPONENT / 20000.0, share));
             fft_layout layout = choose(exponent, &devices[d]);
             uint32_t words = 2 * layout.points;

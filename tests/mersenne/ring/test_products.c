@@ -140,7 +140,8 @@ static void every_radix_and_path_agrees_with_gmp(void **state)
     } cases[] = {
         {240 * 84, "columns=15x16,outer=1,rows=14x6,lanes=2,tile=1,threads=32" RESIDENT},
         {156 * 140, "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN},
-        {88 * 72, "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,wide=1,threads=64" RESIDENT},
+        {88 * 72,
+         "columns=2x2x11x2,outer=1,rows=3x3x4x2,lanes=8,tile=4,wide=1,threads=64" RESIDENT},
         {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
         {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" QUEUED},
     };
@@ -222,8 +223,8 @@ static void impossible_plans_are_refused(void **state)
     static const char *const cases[][2] = {
         {"columns=17x4", "radices from 2 to 16"},
         {"columns=8x9", "must be even"},
-        {"columns=4x4", "too short"},
-        {"columns=16x16x2,rows=8x8,threads=256,tile=1", "too long"},
+        {"columns=4x4,rows=8x8,tile=1", "too short"},
+        {"columns=16x16,rows=16x8,threads=256,tile=1", "too long"},
         {"lanes=3", "lanes must be"},
         {"threads=0", "threads"},
         {"rows=8x8,width=2", "\"width=2\""},
