@@ -1,4 +1,4 @@
-/* Primality tests of Mersenne numbers 2^p - 1. */
+/* Primality tests and factoring of Mersenne numbers 2^p - 1. */
 #ifndef TYTO_MERSENNE_H
 #define TYTO_MERSENNE_H
 
@@ -8,11 +8,15 @@
 #include <tyto/error.h>
 
 #define TYTO_MAX_EXPONENT 1400000000U
+/* Trial factoring takes every prime exponent from here to 2^32. */
+#define TYTO_TF_MIN_EXPONENT 1000U
+#define TYTO_TF_MAX_BITS 95
+#define TYTO_FACTORS_SIZE 1024
 
 /* Reads a prime exponent from 2 to TYTO_MAX_EXPONENT, or says why the text is not one. */
 bool tyto_parse_exponent(const char *text, uint32_t *exponent, tyto_error *err);
 
-typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT } tyto_task_kind;
+typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT, TYTO_TF } tyto_task_kind;
 
 typedef struct tyto_task {
     tyto_task_kind kind;
@@ -21,6 +25,7 @@ typedef struct tyto_task {
         *known_factors; /* PRP: decimal, with commas between, to test the cofactor; or NULL */
     uint32_t squarings; /* Cert: how often to square the value in M<p>.cert */
     bool random_shift;  /* LL: start from a random shift, as a double check should */
+    uint32_t bits_low, bits_high; /* TF: the range to search; see trial.h */
 } tyto_task;
 
 typedef struct tyto_progress {
@@ -31,6 +36,7 @@ typedef struct tyto_progress {
     /* NULL during the test itself. Otherwise a later stage, such as "building the proof", whose
      * squarings `iteration` and `total` count. */
     const char *stage;
+    double ghz_days_per_day; /* TF, whose iterations are classes; 0 until known */
 } tyto_progress;
 
 /* How a running task talks to its caller. Any member may be NULL. All are called on the thread
@@ -45,6 +51,20 @@ typedef struct tyto_observer {
 #define TYTO_PROOF_NONE (-1)
 #define TYTO_MAX_PROOF_POWER 13
 
+/* How far trial factoring goes on once it has a factor. */
+typedef enum tyto_after_factor {
+    TYTO_FINISH_STAGE,
+    TYTO_FINISH_RANGE,
+    TYTO_FINISH_CLASS /* the result then says that the range is not complete */
+} tyto_after_factor;
+
+typedef struct tyto_tf_options {
+    bool stages; /* each bit level of a work line is a stage, with a result of its own */
+    tyto_after_factor after_factor;
+    bool no_checkpoints;
+    uint32_t checkpoint_seconds; /* 0 for 30 */
+} tyto_tf_options;
+
 typedef struct tyto_task_options {
     const char *dir;       /* the work folder; NULL for the current one */
     const char *device;    /* as --device; NULL for the best one */
@@ -52,6 +72,7 @@ typedef struct tyto_task_options {
     int proof_power;       /* 0 follows the exponent and the free disk; or TYTO_PROOF_NONE */
     const char *proof_dir; /* holds <p>/proof/, the proof's residues; NULL for `dir` */
     tyto_observer observer;
+    tyto_tf_options tf;
 } tyto_task_options;
 
 typedef struct tyto_task_result {
@@ -69,6 +90,10 @@ typedef struct tyto_task_result {
     int proof_power;      /* 0 without a proof */
     char proof_md5[33];
     char proof_path[4096]; /* the verified proof, <dir>/proof-tmp/<p>-<power>.proof */
+    char
+        factors[TYTO_FACTORS_SIZE]; /* TF, also after a stop: primes, rising, with commas between */
+    bool range_complete;            /* TF */
+    char kernel[64], backend[16];   /* TF */
 } tyto_task_result;
 
 /* Runs the task, going on from its save files if there are any. A finished task keeps its files,

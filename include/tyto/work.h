@@ -10,7 +10,7 @@ typedef struct tyto_report {
     const char *user;
     const char *computer;
     const char *aid;  /* PrimeNet's assignment id */
-    bool name_format; /* add "format":"prpll", without which AutoPrimeNet passes over the line */
+    bool name_format; /* add "format":"prpll" (or "mfaktc"), which AutoPrimeNet looks for */
     const char
         *results;     /* the results file, from the work folder; NULL for the folder's usual one */
     const char *pool; /* the folder whose proof/ takes the proof; NULL for the work folder */
@@ -87,7 +87,7 @@ bool tyto_work_status(const char *dir, const char *pool,
                       void (*visit)(void *context, const tyto_work_entry *entry), void *context,
                       tyto_error *err);
 
-/* "PRP", "LL" or "Cert". */
+/* "PRP", "LL", "Cert" or "TF". */
 const char *tyto_task_kind_name(tyto_task_kind kind);
 
 #endif

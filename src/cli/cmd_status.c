@@ -30,19 +30,23 @@ static void print_task(const tyto_work_entry *entry)
     const tyto_progress *progress = &entry->progress;
     printf(" %s M%" PRIu32 "%s", tyto_task_kind_name(entry->task->kind), entry->task->exponent,
            entry->task->known_factors ? " cofactor" : "");
+    if (entry->task->kind == TYTO_TF)
+        printf(" from 2^%" PRIu32 " to 2^%" PRIu32, entry->task->bits_low, entry->task->bits_high);
     if (progress->stage)
         printf(", %s", progress->stage);
     if (progress->iteration)
         printf(", %" PRIu32 "/%" PRIu32 " (%.2f%%)", progress->iteration, progress->total,
                percent_done(progress));
-    if (progress->seconds_per_iteration > 0)
+    if (progress->ghz_days_per_day > 0)
+        printf(", %.1f GHz-d/day", progress->ghz_days_per_day);
+    else if (progress->seconds_per_iteration > 0)
         printf(", %.1f us/it", progress->seconds_per_iteration * 1e6);
     if (entry->seconds_left >= 0) {
         char left[32];
         format_duration(left, sizeof left, entry->seconds_left);
         printf(entry->state == TYTO_ENTRY_RUNNING ? ", ETA %s" : ", needs %s", left);
     }
-    if (progress->iteration)
+    if (progress->iteration && entry->task->kind != TYTO_TF)
         printf(", errors %" PRIu32, progress->errors);
     if (entry->watts > 0)
         printf(", %.0f W", entry->watts);
@@ -98,6 +102,13 @@ static json_t *task_json(const tyto_work_entry *entry)
         real_if(entry->joules_per_iteration > 0, entry->joules_per_iteration));
 }
 
+static json_t *factoring_json(const tyto_work_entry *entry)
+{
+    double rate = entry->progress.ghz_days_per_day;
+    return json_pack("{si si so}", "bitlo", (int)entry->task->bits_low, "bithi",
+                     (int)entry->task->bits_high, "ghz_days_per_day", real_if(rate > 0, rate));
+}
+
 static void add_entry(void *context, const tyto_work_entry *entry)
 {
     listing *l = context;
@@ -111,6 +122,8 @@ static void add_entry(void *context, const tyto_work_entry *entry)
                   entry->file ? json_integer((json_int_t)entry->line_number) : json_null(), "state",
                   state_names[entry->state], "problem", text_or_null(entry->problem));
     l->failed |= entry->task && json_object_update_new(item, task_json(entry)) != 0;
+    if (entry->task && entry->task->kind == TYTO_TF)
+        l->failed |= json_object_update_new(item, factoring_json(entry)) != 0;
     l->failed |= json_array_append_new(l->entries, item) != 0;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/settings.h"
 
 #include <stdlib.h>
+#include <tyto/trial.h>
 #include <tyto/work.h>
 
 static void print_message(void *context, const char *line)
@@ -20,6 +21,8 @@ static void print_outcome(void *context, const tyto_task *task, const tyto_task_
     (void)context;
     if (line)
         puts(line);
+    else if (task->kind == TYTO_TF)
+        factoring_print_stop(task, result, false);
     else
         primality_print_stop(task, result, false);
     (void)fflush(stdout);
@@ -37,7 +40,8 @@ static tyto_work_options options_of(const settings *s)
         .task = {.dir = s->dir,
                  .device = s->device,
                  .iterations = (uint32_t)s->iterations,
-                 .proof_power = s->proof_given && !s->proof ? TYTO_PROOF_NONE : (int)s->proof},
+                 .proof_power = s->proof_given && !s->proof ? TYTO_PROOF_NONE : (int)s->proof,
+                 .tf = factoring_options(&s->factoring)},
         .report = {.user = s->user,
                    .computer = s->computer,
                    .name_format = s->autoprimenet,
@@ -63,7 +67,11 @@ static int run_exponent(const settings *s, const tyto_work_options *options)
 {
     tyto_error err = {0};
     tyto_task task = {.kind = s->action == ACTION_LL ? TYTO_LL : TYTO_PRP};
-    if (!tyto_parse_exponent(s->operand, &task.exponent, &err))
+    if (s->action == ACTION_TF)
+        return tyto_tf_parse(s->operands[0], s->operands[1], s->operands[2], &task, &err)
+                   ? factoring_execute(&task, options->task, &options->report, false)
+                   : cli_fail(&err);
+    if (!tyto_parse_exponent(s->operands[0], &task.exponent, &err))
         return cli_fail(&err);
     return primality_execute(&task, options->task, &options->report, false);
 }
@@ -85,7 +93,7 @@ static int run_verify(const settings *s)
 {
     tyto_error err = {0};
     char name[] = "verify";
-    char *path = path_join(s->dir, s->operand, &err);
+    char *path = path_join(s->dir, s->operands[0], &err);
     char *device = s->device ? text_format(&err, "--device=%s", s->device) : NULL;
     int status = err.kind == TYTO_OK
                      ? cli_dispatch(device ? 3 : 2, (char *[]){name, path, device, NULL})
@@ -122,6 +130,8 @@ int settings_run(const settings *s)
         return run_word("--version");
     case ACTION_TUNE:
         return CLI_OK;
+    case ACTION_SELF_TEST:
+        return factoring_self_test(s->device, false);
     case ACTION_VERIFY:
         return run_verify(s);
     default:
@@ -147,9 +157,9 @@ static int run(const cli_command *command, int argc, char **argv)
 
 const cli_command cmd_work = {
     .name = "work",
-    .summary = "Run the work files of a GIMPS folder, in place of PRPLL or gpuOwL",
+    .summary = "Run the work files of a GIMPS folder, in place of PRPLL, gpuOwL or mfaktc",
     .details =
         "Worker N runs worktodo-N.txt, and all share worktodo.txt. Options are also read from\n"
-        "config.txt and tyto.txt in the folder. Result lines go to stdout, progress to stderr.",
+        "mfaktc.ini, config.txt and tyto.txt. Result lines go to stdout, progress to stderr.",
     .run = run,
 };

@@ -36,7 +36,10 @@ static void format_pace(char *text, size_t size, const tyto_progress *p, const c
         return;
     char left[32];
     format_duration(left, sizeof left, p->seconds_per_iteration * (p->total - p->iteration));
-    (void)snprintf(text, size, ", %.2f %s, ETA %s", p->seconds_per_iteration * 1e6, unit, left);
+    if (p->ghz_days_per_day > 0)
+        (void)snprintf(text, size, ", %.1f GHz-d/day, ETA %s", p->ghz_days_per_day, left);
+    else
+        (void)snprintf(text, size, ", %.2f %s, ETA %s", p->seconds_per_iteration * 1e6, unit, left);
 }
 
 static double share_done(const tyto_progress *p)
@@ -74,9 +77,10 @@ static void show_progress(void *context, const tyto_progress *p)
     d->next_line = now + LINE_SECONDS;
     char pace[80];
     format_pace(pace, sizeof pace, p, "us/iteration");
+    const char *unit = p->ghz_days_per_day > 0 ? "class" : "iteration";
     char line[256];
     (void)snprintf(line, sizeof line, "%s%s%s %" PRIu32 " of %" PRIu32 " (%.2f%%)%s",
-                   d->label ? d->label : "", d->label ? " " : "", p->stage ? p->stage : "iteration",
+                   d->label ? d->label : "", d->label ? " " : "", p->stage ? p->stage : unit,
                    p->iteration, p->total, 100 * share_done(p), pace);
     show_line(d, line);
 }

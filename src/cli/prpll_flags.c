@@ -38,6 +38,9 @@ static const struct flag {
     {"-keep", .option = "--keep"},
     {"-prp", .action = ACTION_PRP},
     {"-ll", .action = ACTION_LL},
+    {"-tf", .action = ACTION_TF},
+    {"-st", .action = ACTION_SELF_TEST},
+    {"-st2", .action = ACTION_SELF_TEST},
     {"-verify", .action = ACTION_VERIFY},
     {"-h", .action = ACTION_HELP},
     {"-help", .action = ACTION_HELP},
@@ -81,7 +84,7 @@ static const struct flag {
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
-static_assert(FLAG_COUNT <= 64, "settings.ignored has a bit for each row");
+static_assert((int)FLAG_COUNT <= SETTINGS_FLAG_LIMIT, "settings.ignored has a place for each row");
 
 /* Another case is accepted where it cannot be mistaken: -d and -D differ. */
 static const struct flag *find_flag(const char *name)
@@ -121,7 +124,11 @@ static bool set_option(settings *s, const struct flag *flag, int count, char **w
 
 static bool check_words(const struct flag *flag, int count, char **words, tyto_error *err)
 {
-
+    if (flag->action == ACTION_TF)
+        return count == 4 ||
+               fail(err, TYTO_BAD_INPUT,
+                    "%s needs an exponent and two numbers of bits, as in -tf 136279879 75 76.",
+                    words[0]);
     if (flag->refused)
         return fail(err, TYTO_BAD_INPUT, "%s cannot be used: %s.", words[0], flag->reason);
     if (count > 2 && !flag->reason)
@@ -147,10 +154,11 @@ static bool read_flag(settings *s, int count, char **words, int *status)
         return false;
     }
     if (flag->reason)
-        s->ignored |= UINT64_C(1) << (flag - flags);
+        s->ignored[flag - flags] = true;
     if (flag->action != ACTION_WORK && s->action != ACTION_HELP) {
         s->action = flag->action;
-        s->operand = count > 1 ? words[1] : NULL;
+        for (int i = 0; i < 3; i++)
+            s->operands[i] = i + 1 < count ? words[i + 1] : NULL;
     }
     return !flag->option || set_option(s, flag, count, words, status);
 }
@@ -181,22 +189,28 @@ void prpll_flags_explain(const settings *s)
     for (size_t r = 0; r < sizeof reasons / sizeof *reasons; r++) {
         text names = {0};
         for (size_t i = 0; i < FLAG_COUNT; i++)
-            if (flags[i].reason == reasons[r] && (s->ignored >> i & 1))
+            if (flags[i].reason == reasons[r] && s->ignored[i])
                 text_printf(&names, "%s%s", names.length ? ", " : "",
                             flags[i].name[0] == '!' ? "lines that start with !" : flags[i].name);
         if (names.length)
             (void)fprintf(stderr, "Ignoring %s: %s.\n", names.data, reasons[r]);
         text_free(&names);
     }
+    if (s->ignored_tuning)
+        (void)fprintf(stderr, "Ignoring the sieve settings of the .ini file: %s.\n", tunes_itself);
 }
 
 void prpll_flags_print_help(void)
 {
-    static const char *const actions[] = {[ACTION_PRP] = "test one exponent, as `tyto prp` does",
-                                          [ACTION_LL] = "test one exponent, as `tyto ll` does",
-                                          [ACTION_VERIFY] = "check a proof, as `tyto verify` does",
-                                          [ACTION_VERSION] = "print the version"};
-    printf("With no command, tyto takes the flags of PRPLL and gpuOwL and runs `tyto work`:\n");
+    static const char *const actions[] = {
+        [ACTION_PRP] = "test one exponent, as `tyto prp` does",
+        [ACTION_LL] = "test one exponent, as `tyto ll` does",
+        [ACTION_TF] = "trial factor P from LO to HI bits, as `tyto tf` does",
+        [ACTION_SELF_TEST] = "check the factoring kernels, as `tyto tf --self-test` does",
+        [ACTION_VERIFY] = "check a proof, as `tyto verify` does",
+        [ACTION_VERSION] = "print the version"};
+    printf("With no command, tyto takes the flags of PRPLL, gpuOwL and mfaktc, and runs `tyto "
+           "work`:\n");
     for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++)
         if (flag->option || actions[flag->action])
             printf("  %-10s %s\n", flag->name, flag->option ? flag->option : actions[flag->action]);

@@ -1,4 +1,4 @@
-/* The flags of PRPLL and gpuOwL, as tyto's options. */
+/* The flags of PRPLL, gpuOwL and mfaktc, as tyto's options. */
 #ifndef TYTO_CLI_PRPLL_FLAGS_H
 #define TYTO_CLI_PRPLL_FLAGS_H
 

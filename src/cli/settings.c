@@ -4,6 +4,7 @@
 #include "base/lines.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "cli/mfaktc_ini.h"
 #include "cli/prpll_flags.h"
 
 #include <assert.h>
@@ -28,7 +29,7 @@ static void list_options(settings *s)
         {"user", "NAME", "the PrimeNet user, for result lines", .string = &s->user},
         {"computer", "NAME", "this computer's name, for result lines", .string = &s->computer},
         {"autoprimenet", NULL,
-         "add \"format\":\"prpll\" to result lines, so that AutoPrimeNet sends them",
+         "add a \"format\" field to result lines, so that AutoPrimeNet sends them",
          .flag = &s->autoprimenet},
         {"results", "FILE", "one results file for all workers (default: one for each work file)",
          .string = &s->results},
@@ -42,6 +43,7 @@ static void list_options(settings *s)
          .min = 1, .max = UINT32_MAX},
         {"smallest", NULL, "take the smallest exponent first", .flag = &s->smallest},
         {"keep", NULL, "leave the save files of finished tests", .flag = &s->keep},
+        FACTORING_OPTIONS(&s->factoring),
         {0},
     };
     static_assert(sizeof options <= sizeof s->options, "raise SETTINGS_OPTION_LIMIT");
@@ -72,22 +74,34 @@ static bool split_words(char *line, char **words, int *count, tyto_error *err)
     return true;
 }
 
-static bool read_config_line(settings *s, char *line, size_t length, int *status)
+static bool read_flags_line(settings *s, char *line, int *status)
 {
     tyto_error err = {0};
     char *words[WORD_LIMIT];
     int count = 0;
-    if (memchr(line, 0, length))
+    if (split_words(line, words, &count, &err))
+        return prpll_flags_read_line(s, count, words, status);
+    *status = cli_fail(&err);
+    return false;
+}
+
+typedef bool line_parser(settings *s, char *line, int *status);
+
+static bool read_config_line(settings *s, line_parser *parse, char *line, size_t length,
+                             int *status)
+{
+    if (memchr(line, 0, length)) {
+        tyto_error err = {0};
         fail(&err, TYTO_BAD_INPUT, "A line holds zero bytes; save the file as UTF-8, not UTF-16.");
-    line[length] = '\0';
-    if (err.kind != TYTO_OK || !split_words(line, words, &count, &err)) {
         *status = cli_fail(&err);
         return false;
     }
-    return prpll_flags_read_line(s, count, words, status);
+    line[length] = '\0';
+    return parse(s, line, status);
 }
 
-static bool read_config(settings *s, const char *dir, const char *name, int *status)
+static bool read_config(settings *s, const char *dir, const char *name, line_parser *parse,
+                        int *status)
 {
     tyto_error err = {0};
     size_t size = 0;
@@ -100,7 +114,7 @@ static bool read_config(settings *s, const char *dir, const char *name, int *sta
         assert(s->file_count < SETTINGS_FILE_LIMIT);
         s->files[s->file_count++] = content;
         for (line_reader r = {.next = content, .end = content + size}; ok && lines_next(&r);) {
-            ok = read_config_line(s, content + (r.text - content), r.length, status);
+            ok = read_config_line(s, parse, content + (r.text - content), r.length, status);
             if (!ok)
                 (void)fprintf(stderr, "tyto: That is in %s line %zu.\n", path, r.number);
         }
@@ -112,12 +126,23 @@ static bool read_config(settings *s, const char *dir, const char *name, int *sta
 /* tyto.txt is for tyto's own options, at which PRPLL would stop if they stood in config.txt. */
 static bool read_folder(settings *s, const char *dir, int *status)
 {
-    return read_config(s, dir, "config.txt", status) && read_config(s, dir, "tyto.txt", status);
+    return read_config(s, dir, "config.txt", read_flags_line, status) &&
+           read_config(s, dir, "tyto.txt", read_flags_line, status);
+}
+
+static bool read_mfaktc(settings *s, const char *dir, int *status)
+{
+    size_t before = s->file_count;
+    bool ok = read_config(s, dir, "mfakto.ini", mfaktc_ini_read_line, status) &&
+              read_config(s, dir, "mfaktc.ini", mfaktc_ini_read_line, status);
+    if (s->file_count > before)
+        s->results = "results.json.txt";
+    return ok;
 }
 
 bool settings_load(settings *s, settings_reader *read, int argc, char **argv, int *status)
 {
-    *s = (settings){0};
+    *s = (settings){.factoring = FACTORING_DEFAULTS};
     list_options(s);
     if (!read(s, argc, argv, status))
         return false;
@@ -125,7 +150,8 @@ bool settings_load(settings *s, settings_reader *read, int argc, char **argv, in
         return true;
     const char *dir = s->dir;
     bool pool_is_typed = s->pool != NULL;
-    bool ok = read_folder(s, dir, status) && read(s, argc, argv, status);
+    bool ok =
+        read_mfaktc(s, dir, status) && read_folder(s, dir, status) && read(s, argc, argv, status);
     if (ok && s->pool) {
         tyto_error err = {0};
         s->pool_path = path_join(pool_is_typed ? NULL : dir, s->pool, &err);

@@ -3,14 +3,17 @@
 #define TYTO_CLI_SETTINGS_H
 
 #include "cli/cli.h"
+#include "cli/factoring.h"
 
-enum { SETTINGS_OPTION_LIMIT = 24, SETTINGS_FILE_LIMIT = 8 };
+enum { SETTINGS_OPTION_LIMIT = 32, SETTINGS_FILE_LIMIT = 12, SETTINGS_FLAG_LIMIT = 96 };
 
-/* What PRPLL's flags can ask for in place of running the work files. */
+/* What other programs' flags can ask for in place of running the work files. */
 typedef enum settings_action {
     ACTION_WORK,
     ACTION_PRP,
     ACTION_LL,
+    ACTION_TF,
+    ACTION_SELF_TEST,
     ACTION_VERIFY,
     ACTION_TUNE,
     ACTION_HELP,
@@ -21,10 +24,12 @@ typedef struct settings {
     const char *dir, *pool, *device, *user, *computer, *results, *proof_dir;
     uint64_t workers, iterations, proof, log;
     bool proof_given, wait, autoprimenet, smallest, keep;
+    factoring_settings factoring;
     bool json; /* for `tyto status` */
     settings_action action;
-    const char *operand; /* of the action */
-    uint64_t ignored;    /* a bit for each row of PRPLL's flags that was given and has no effect */
+    const char *operands[3];           /* of the action */
+    bool ignored[SETTINGS_FLAG_LIMIT]; /* by row of the flags: it was given, and has no effect */
+    bool ignored_tuning;               /* in mfaktc's settings */
     cli_option options[SETTINGS_OPTION_LIMIT]; /* they point at the members above */
     char *files[SETTINGS_FILE_LIMIT];          /* the configuration that the strings point into */
     size_t file_count;

@@ -1,9 +1,11 @@
 /* A task from its description to its result. */
+#include "mersenne/trial/task.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "mersenne/exponent.h"
 #include "mersenne/proof/proof.h"
 #include "mersenne/run/run.h"
+#include "mersenne/trial/checkpoint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -211,6 +213,8 @@ bool task_run_hooked(const tyto_task *task, const tyto_task_options *options,
 bool tyto_task_run(const tyto_task *task, const tyto_task_options *options,
                    tyto_task_result *result, tyto_error *err)
 {
+    if (task->kind == TYTO_TF)
+        return tf_task_run(task, options, result, err);
     return exponent_check(task->exponent, err) && task_run_hooked(task, options, NULL, result, err);
 }
 
@@ -224,6 +228,8 @@ static bool remove_cert(const char *dir, uint32_t exponent, tyto_error *err)
 
 bool tyto_task_clean(const tyto_task *task, const tyto_task_options *options, tyto_error *err)
 {
+    if (task->kind == TYTO_TF)
+        return tf_checkpoint_remove(options->dir, task, err);
     save_header test = identify(task);
     char *path = saves_folder(options->dir, &test, err);
     folder *saves = path ? folder_open(path, err) : NULL;
@@ -241,6 +247,8 @@ bool tyto_task_clean(const tyto_task *task, const tyto_task_options *options, ty
 bool tyto_task_inspect(const tyto_task *task, const char *dir, tyto_task_state *state,
                        tyto_error *err)
 {
+    if (task->kind == TYTO_TF)
+        return tf_task_inspect(task, dir, state, err);
     save_header test = identify(task);
     *state = (tyto_task_state){.progress.total = saves_total(&test)};
     char *path = saves_folder(dir, &test, err);

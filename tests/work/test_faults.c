@@ -96,8 +96,9 @@ static void finish(const char *dir, const char *pool)
 
 static bool check_own_file(int step)
 {
-    const char *dir = folder_with("worktodo-0.txt", "PRP=" AID_1 ",1,2,1277,-1\nFactor=1277,60,61\n"
-                                                    "DoubleCheck=521\nCert=1,2,607,-1,20\n");
+    const char *dir =
+        folder_with("worktodo-0.txt", "PRP=" AID_1 ",1,2,1277,-1\nPfactor=1,2,1277,-1,60,2\n"
+                                      "DoubleCheck=521\nCert=1,2,607,-1,20\n");
     put_cert(dir, 607);
     if (!run_with_fault(dir, NULL, step))
         return false;
@@ -116,7 +117,7 @@ static bool check_own_file(int step)
     size_t proofs = kills || json_object_get(prp, "proof");
     assert_int_equal(uploaded + upload_proofs(dir), proofs);
     assert_int_equal(count_files(dir, "tyto-data/archive", ".proof"), proofs);
-    assert_string_equal(file_in(dir, "worktodo-0.txt"), "Factor=1277,60,61\n");
+    assert_string_equal(file_in(dir, "worktodo-0.txt"), "Pfactor=1,2,1277,-1,60,2\n");
     return file_remove_tree(dir);
 }
 

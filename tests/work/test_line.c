@@ -87,8 +87,8 @@ static void comments_and_factoring_are_not_tasks(void **state)
     for (const char *const *s = ARGS("", " \t", "# PRP=127", "// PRP=127", "\\\\ PRP=127"); *s; s++)
         assert_int_equal(parse(*s).kind, LINE_EMPTY);
     for (const char *const *s =
-             ARGS("Factor=N/A,127,60,61", "PFactor=1,2,127,-1,77,2", "B1=5;pfactor=1,2,127,-1,77,2",
-                  "Pminus1=1,2,127,-1,50000,90000");
+             ARGS("ECM2=1,2,127,-1,50000,90000,3", "PFactor=1,2,127,-1,77,2",
+                  "B1=5;pfactor=1,2,127,-1,77,2", "Pminus1=1,2,127,-1,50000,90000");
          *s; s++)
         assert_int_equal(parse(*s).kind, LINE_FACTORING);
 }

@@ -130,6 +130,8 @@ void worker_tell_outcome(worker *w, const tyto_task *task, const tyto_task_resul
 {
     if (line)
         say(w, line, true);
+    else if (task->kind == TYTO_TF)
+        worker_say(w, "Stopped after %" PRIu32 " classes.", result->iteration);
     else
         worker_say(w, "Stopped at iteration %" PRIu32 ", res64 %016" PRIx64 ".", result->iteration,
                    result->res64);
@@ -162,7 +164,10 @@ static void on_progress(void *context, const tyto_progress *progress)
     double percent = 100.0 * done / progress->total;
     char left[32];
     format_duration(left, sizeof left, (progress->total - done) * progress->seconds_per_iteration);
-    if (progress->stage)
+    if (progress->ghz_days_per_day > 0)
+        worker_say(w, "class %" PRIu32 " of %" PRIu32 "; %.1f GHz-d/day; ETA %s", done,
+                   progress->total, progress->ghz_days_per_day, left);
+    else if (progress->stage)
         worker_say(w, "%s: %.0f%%; ETA %s", progress->stage, percent, left);
     else
         worker_say(w, " %9" PRIu32 " %6.2f%%; %.0f us/it; ETA %s; errors %" PRIu32, done, percent,

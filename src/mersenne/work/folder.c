@@ -78,7 +78,8 @@ bool tyto_is_work_folder(const char *dir)
         if (folder_has(dir, names.work))
             return true;
     }
-    return folder_has(dir, "config.txt") || folder_has(dir, "tyto.txt");
+    return folder_has(dir, "config.txt") || folder_has(dir, "tyto.txt") ||
+           folder_has(dir, ADD_FILE);
 }
 
 char *task_file(const char *dir, const tyto_task *task, const char *suffix, tyto_error *err)
@@ -96,9 +97,9 @@ static bool parse_task_file(char *name, const char *suffix, tyto_task *task)
     name[strlen(name) - strlen(suffix)] = '\0';
     const char *kind = cut_field(&name, '-');
     uint64_t exponent = 0;
-    if (!name || !parse_unsigned(name, TYTO_MAX_EXPONENT, &exponent))
+    if (!name || !parse_unsigned(name, UINT32_MAX, &exponent))
         return false;
-    for (int k = TYTO_PRP; k <= TYTO_CERT; k++) {
+    for (int k = TYTO_PRP; k <= TYTO_TF; k++) {
         *task = (tyto_task){.kind = (tyto_task_kind)k, .exponent = (uint32_t)exponent};
         if (strcmp(kind, tyto_task_kind_name(task->kind)) == 0)
             return true;

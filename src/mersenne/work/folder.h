@@ -7,6 +7,7 @@
 #define DATA_FOLDER "tyto-data"
 #define ARCHIVE_FOLDER DATA_FOLDER "/archive"
 #define POOL_FILE "worktodo.txt"
+#define ADD_FILE "worktodo.add"
 
 /* PRPLL numbers each worker's files from 0. gpuOwL's carry no number. */
 enum { UNNUMBERED = -1 };

@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <tyto/trial.h>
 
 #define CLAIM_SUFFIX ".lock"
 
@@ -42,6 +43,7 @@ os_lock *job_claim(const char *dir, const tyto_task *task, tyto_error *err)
 
 /* Stands between a task and its observer, and keeps the live file. */
 typedef struct relay {
+    const tyto_task *task;
     const tyto_task_options *options;
     char *path;
     double due;
@@ -51,11 +53,12 @@ typedef struct relay {
 static void write_live(const relay *r, const tyto_progress *progress)
 {
     tyto_error ignored = {0};
-    json_t *live =
-        json_pack("{sI sI sf sI ss* ss*}", "iteration", (json_int_t)progress->iteration, "total",
-                  (json_int_t)progress->total, "seconds_per_iteration",
-                  progress->seconds_per_iteration, "errors", (json_int_t)progress->errors, "stage",
-                  progress->stage, "device", r->options->device);
+    json_t *live = json_pack(
+        "{sI sI sf sI ss* ss* sf si si}", "iteration", (json_int_t)progress->iteration, "total",
+        (json_int_t)progress->total, "seconds_per_iteration", progress->seconds_per_iteration,
+        "errors", (json_int_t)progress->errors, "stage", progress->stage, "device",
+        r->options->device, "ghz_days_per_day", progress->ghz_days_per_day, "bits_low",
+        (int)r->task->bits_low, "bits_high", (int)r->task->bits_high);
     FILE *file = live ? os_open(r->path, "wb", &ignored) : NULL;
     if (file) {
         (void)json_dumpf(live, file, JSON_COMPACT);
@@ -89,16 +92,18 @@ static bool relay_should_stop(void *context)
     return observer->should_stop && observer->should_stop(observer->context);
 }
 
-static bool run_live(const job *j, tyto_task_result *result, tyto_error *err)
+static bool run_live(const job *j, job_outcome *outcome, tyto_error *err)
 {
-    tyto_task task = line_task(&j->line);
-    relay r = {.options = &j->options, .path = task_file(j->options.dir, &task, LIVE_SUFFIX, err)};
+    tyto_task task = line_task(&outcome->line);
+    relay r = {.task = &task,
+               .options = &j->options,
+               .path = task_file(j->options.dir, &task, LIVE_SUFFIX, err)};
     if (!r.path)
         return false;
     tyto_task_options options = j->options;
     options.observer = (tyto_observer){relay_message, relay_progress, relay_should_stop, &r};
     os_remove(r.path);
-    bool ok = tyto_task_run(&task, &options, result, err);
+    bool ok = tyto_task_run(&task, &options, &outcome->result, err);
     os_remove(r.path);
     free(r.path);
     return ok;
@@ -111,8 +116,9 @@ bool job_run(const job *j, job_outcome *outcome, tyto_error *err)
     if (outcome->result_line)
         return true;
     outcome->line = j->line;
-    return run_live(j, &outcome->result, err) &&
-           (!outcome->result.finished || record_new(j, outcome, err));
+    if (j->line.task.kind == TYTO_TF && j->work_file)
+        outcome->line.task = tyto_tf_stage(&j->line.task, j->options.dir, j->options.tf.stages);
+    return run_live(j, outcome, err) && (!outcome->result.finished || record_new(j, outcome, err));
 }
 
 bool job_read_live(const char *dir, const tyto_task *task, job_live *live)
@@ -128,13 +134,22 @@ bool job_read_live(const char *dir, const tyto_task *task, job_live *live)
     json_int_t total = 0;
     json_int_t errors = 0;
     double seconds = 0;
+    double rate = 0;
+    int bits[2] = {0};
     const char *stage = "";
     const char *device = "";
-    bool ok = json_unpack(fields, "{sI sI sF sI s?s s?s}", "iteration", &iteration, "total", &total,
-                          "seconds_per_iteration", &seconds, "errors", &errors, "stage", &stage,
-                          "device", &device) == 0;
-    live->progress = (tyto_progress){(uint32_t)iteration, (uint32_t)total, seconds,
-                                     (uint32_t)errors, *stage ? live->stage : NULL};
+    bool ok = json_unpack(fields, "{sI sI sF sI s?s s?s s?F s?i s?i}", "iteration", &iteration,
+                          "total", &total, "seconds_per_iteration", &seconds, "errors", &errors,
+                          "stage", &stage, "device", &device, "ghz_days_per_day", &rate, "bits_low",
+                          &bits[0], "bits_high", &bits[1]) == 0;
+    live->progress = (tyto_progress){(uint32_t)iteration,
+                                     (uint32_t)total,
+                                     seconds,
+                                     (uint32_t)errors,
+                                     *stage ? live->stage : NULL,
+                                     rate};
+    live->bits_low = (uint32_t)bits[0];
+    live->bits_high = (uint32_t)bits[1];
     text_copy(live->stage, sizeof live->stage, stage);
     text_copy(live->device, sizeof live->device, device);
     json_decref(fields);

@@ -16,7 +16,8 @@ bool job_run(const job *j, job_outcome *outcome, tyto_error *err);
 
 /* What a running job last said of itself, which is newer than its save files. */
 typedef struct job_live {
-    tyto_progress progress; /* its stage points to the next member */
+    tyto_progress progress;       /* its stage points to the next member */
+    uint32_t bits_low, bits_high; /* of trial factoring */
     char stage[64];
     char device[128]; /* empty for the default one */
 } job_live;

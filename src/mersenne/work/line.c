@@ -3,10 +3,13 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "mersenne/trial/range.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tyto/trial.h>
 #include <tyto/work.h>
 
 #define DIGITS "0123456789"
@@ -95,6 +98,7 @@ static bool take_aid(fields *f, work_line *line)
             line->aid[i] = (char)toupper((unsigned char)first[i]);
         drop_fields(f, 1);
     } else if (text_same(first, "N/A") || strcmp(first, "0") == 0) {
+        line->declines_aid = true;
         drop_fields(f, 1);
     } else if (length > AID_DIGITS / 2) {
         return fail(&line->problem, TYTO_BAD_INPUT,
@@ -187,9 +191,18 @@ static bool parse_cert(fields *f, work_line *line)
     return true;
 }
 
+static bool parse_factor(fields *f, work_line *line)
+{
+    if (f->count != 3)
+        return fail(
+            &line->problem, TYTO_BAD_INPUT,
+            "it must give the exponent and two numbers of bits, as in Factor=136279879,75,76");
+    return tyto_tf_parse(f->at[0], f->at[1], f->at[2], &line->task, &line->problem);
+}
+
 static const struct form {
     const char *keyword;
-    bool (*parse)(fields *f, work_line *line); /* NULL for factoring */
+    bool (*parse)(fields *f, work_line *line); /* NULL for work that waits */
     tyto_task_kind kind;
     bool random_shift;
 } forms[] = {
@@ -198,7 +211,7 @@ static const struct form {
     {"Test", parse_ll, TYTO_LL, false},
     {"DoubleCheck", parse_ll, TYTO_LL, true},
     {"Cert", parse_cert, TYTO_CERT, false},
-    {.keyword = "Factor"},
+    {"Factor", parse_factor, TYTO_TF, false},
     {.keyword = "Pfactor"},
     {.keyword = "Pminus1"},
     {.keyword = "ECM"},
@@ -227,10 +240,14 @@ static char *skip_bounds(char *string)
 
 static line_kind parse_text(char *string, work_line *line)
 {
-    string[strcspn(string, "#")] = '\0';
+    static const char *const comments[] = {"#", "//", "\\\\"};
+    for (size_t i = 0; i < sizeof comments / sizeof *comments; i++) {
+        char *comment = strstr(string, comments[i]);
+        if (comment)
+            *comment = '\0';
+    }
     string = trim_space(string);
-    if (!*string || *string == ';' || text_starts_with(string, "//") ||
-        text_starts_with(string, "\\\\"))
+    if (!*string || *string == ';')
         return LINE_EMPTY;
     string = skip_bounds(string);
     const char *keyword = cut_field(&string, '=');
@@ -241,8 +258,9 @@ static line_kind parse_text(char *string, work_line *line)
             return LINE_FACTORING;
         return parse_task(&forms[i], string, line) ? LINE_TASK : LINE_UNUSABLE;
     }
-    fail(&line->problem, TYTO_BAD_INPUT,
-         "'%.40s' does not start with PRP=, PRPDC=, Test=, DoubleCheck= or Cert=", keyword);
+    fail(
+        &line->problem, TYTO_BAD_INPUT,
+        "'%.40s' does not start with PRP=, PRPDC=, Test=, DoubleCheck=, Cert= or Factor=", keyword);
     return LINE_UNUSABLE;
 }
 
@@ -283,20 +301,31 @@ bool line_of_task(const tyto_task *task, const char *aid, work_line *line, tyto_
                 WORK_LINE_MAX - 1);
 }
 
+char *line_print_factor(const work_line *line, const tyto_task *task, tyto_error *err)
+{
+    const char *aid = !*line->aid && line->declines_aid ? "N/A" : line->aid;
+    return text_format(err, "Factor=%s%s%" PRIu32 ",%" PRIu32 ",%" PRIu32, aid, *aid ? "," : "",
+                       task->exponent, task->bits_low, task->bits_high);
+}
+
 bool same_task(const work_line *a, const work_line *b)
 {
     return a->task.kind == b->task.kind && a->task.exponent == b->task.exponent &&
-           a->task.squarings == b->task.squarings && strcmp(a->factors, b->factors) == 0;
+           a->task.squarings == b->task.squarings && a->task.bits_low == b->task.bits_low &&
+           a->task.bits_high == b->task.bits_high && strcmp(a->factors, b->factors) == 0;
 }
 
 const char *tyto_task_kind_name(tyto_task_kind kind)
 {
-    static const char *const names[] = {[TYTO_PRP] = "PRP", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert"};
+    static const char *const names[] = {
+        [TYTO_PRP] = "PRP", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert", [TYTO_TF] = "TF"};
     return names[kind];
 }
 
 uint32_t task_iterations(const tyto_task *task)
 {
+    if (task->kind == TYTO_TF)
+        return TF_LIVE_CLASSES;
     if (task->kind == TYTO_CERT)
         return task->squarings;
     return task->kind == TYTO_LL ? task->exponent - 2 : task->exponent;

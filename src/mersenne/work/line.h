@@ -5,12 +5,12 @@
 #include <tyto/mersenne.h>
 
 enum { AID_DIGITS = 32, WORK_LINE_MAX = 4096 };
-#define FACTORING_WAITS "tyto does not run trial factoring, P-1 or ECM"
+#define FACTORING_WAITS "tyto does not run P-1 or ECM"
 
 typedef enum line_kind {
     LINE_EMPTY,     /* blank, or a comment */
-    LINE_TASK,      /* a test that tyto can run */
-    LINE_FACTORING, /* trial factoring, P-1 or ECM */
+    LINE_TASK,      /* a task that tyto can run */
+    LINE_FACTORING, /* P-1 or ECM */
     LINE_UNUSABLE
 } line_kind;
 
@@ -19,6 +19,7 @@ typedef struct work_line {
     tyto_task task; /* without its factors, so that a line can be copied: see line_task */
     char factors[WORK_LINE_MAX];
     char aid[AID_DIGITS + 1]; /* upper case; empty if there is none */
+    bool declines_aid;        /* N/A, which keeps AutoPrimeNet from asking for one */
     tyto_error problem;       /* why the line is unusable */
 } work_line;
 
@@ -27,6 +28,8 @@ void line_parse(const char *string, size_t length, work_line *line);
 /* The task points into the line. */
 tyto_task line_task(const work_line *line);
 bool line_of_task(const tyto_task *task, const char *aid, work_line *line, tyto_error *err);
+/* The text of a Factor line with this one's assignment id. The caller frees it. */
+char *line_print_factor(const work_line *line, const tyto_task *task, tyto_error *err);
 bool same_task(const work_line *a, const work_line *b);
 uint32_t task_iterations(const tyto_task *task);
 

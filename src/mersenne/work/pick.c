@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "mersenne/work/additions.h"
 #include "mersenne/work/folder.h"
 #include "mersenne/work/job.h"
 #include "mersenne/work/pool.h"
@@ -25,9 +26,9 @@ static int next_queue(const worker *w, int number)
 
 static void key_of(int number, const work_line *line, char key[KEY_MAX])
 {
-    (void)snprintf(key, KEY_MAX, "%d %d %" PRIu32 " %" PRIu32 " %s %s", number,
-                   (int)line->task.kind, line->task.exponent, line->task.squarings, line->aid,
-                   line->factors);
+    (void)snprintf(key, KEY_MAX, "%d %d %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %s %s",
+                   number, (int)line->task.kind, line->task.exponent, line->task.squarings,
+                   line->task.bits_low, line->task.bits_high, line->aid, line->factors);
 }
 
 void pick_set_aside(worker *w, const choice *chosen, tyto_error_kind why)
@@ -150,7 +151,8 @@ static bool take_from_pool(worker *w, bool *taken, tyto_error *err)
 bool pick_next(worker *w, choice *chosen, tyto_error *err)
 {
     *chosen = (choice){0};
-    bool ok = true;
+    const char *dir = w->crew->options->task.dir;
+    bool ok = additions_merge(dir, &w->observer, err);
     for (int n = w->number; ok && !chosen->found && n != NO_MORE_QUEUES; n = next_queue(w, n))
         ok = look_in(w, n, chosen, err);
     for (bool taken = true; ok && taken && !chosen->found;)
@@ -174,6 +176,7 @@ static uLong add_file(uLong crc, const char *dir, const char *name)
 uint64_t pick_fingerprint(const worker *w)
 {
     uLong crc = w->crew->pool ? add_file(0, w->crew->pool, POOL_FILE) : 0;
+    crc = add_file(crc, w->crew->options->task.dir, ADD_FILE);
     for (int n = w->number; n != NO_MORE_QUEUES; n = next_queue(w, n)) {
         queue_names names = queue_names_of(n);
         crc = add_file(crc, w->crew->options->task.dir, names.work);

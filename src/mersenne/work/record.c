@@ -8,11 +8,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <tyto/trial.h>
 
 /* The pending file holds the signature and then these, in order. Each ends in a zero byte, the one
- * byte that no path holds, and an empty one stands for none. */
-enum { SIGNATURE, RESULT_LINE, RESULTS_FILE, WORK_FILE, POOL, FIELD_COUNT };
+ * byte that no path holds, and an empty one stands for none. Only the second version has the last
+ * two: the work line of which the result is one stage, and the line that takes its place. */
+enum { SIGNATURE, RESULT_LINE, RESULTS_FILE, WORK_FILE, POOL, WHOLE_LINE, REST_LINE, FIELD_COUNT };
 static const char signature[] = "tyto pending result 1";
+static const char staged_signature[] = "tyto pending result 2";
 static const size_t pending_limit = (size_t)1 << 20;
 
 typedef struct record {
@@ -20,16 +23,25 @@ typedef struct record {
     job_outcome *outcome;
     const char *field[FIELD_COUNT];
     char *path;
+    char *whole_line, *rest_line;
     bool resumed;
     queue queue; /* open, if there is a work file */
 } record;
 
+static size_t field_count(const record *r)
+{
+    if (strcmp(r->field[SIGNATURE], signature) == 0)
+        return WHOLE_LINE;
+    return strcmp(r->field[SIGNATURE], staged_signature) == 0 ? FIELD_COUNT : 0;
+}
+
 static bool save_pending(const record *r, tyto_error *err)
 {
     file_piece pieces[FIELD_COUNT];
-    for (size_t i = 0; i < FIELD_COUNT; i++)
+    size_t count = field_count(r);
+    for (size_t i = 0; i < count; i++)
         pieces[i] = (file_piece){r->field[i], strlen(r->field[i]) + 1};
-    return file_write_pieces(r->path, pieces, FIELD_COUNT, err);
+    return file_write_pieces(r->path, pieces, count, err);
 }
 
 static bool parse_pending(record *r, const char *content, size_t size, tyto_error *err)
@@ -37,7 +49,7 @@ static bool parse_pending(record *r, const char *content, size_t size, tyto_erro
     size_t count = 0;
     for (size_t at = 0; at < size && count < FIELD_COUNT; at += strlen(content + at) + 1)
         r->field[count++] = content + at;
-    if (count == FIELD_COUNT && strcmp(r->field[SIGNATURE], signature) == 0 &&
+    if (count > RESULT_LINE && count == field_count(r) &&
         result_line_parse(r->field[RESULT_LINE], &r->outcome->line, &r->outcome->result))
         return true;
     fail(err, TYTO_IO,
@@ -127,11 +139,19 @@ static bool open_queue(record *r, tyto_error *err)
            queue_open(&r->queue, options->dir, r->field[WORK_FILE], &options->observer, err);
 }
 
+static bool update_queue(record *r, tyto_error *err)
+{
+    if (!r->field[WHOLE_LINE])
+        return queue_replace(&r->queue, &r->outcome->line, NULL, err);
+    work_line whole;
+    line_parse(r->field[WHOLE_LINE], strlen(r->field[WHOLE_LINE]), &whole);
+    return queue_replace(&r->queue, &whole, *r->field[REST_LINE] ? r->field[REST_LINE] : NULL, err);
+}
+
 /* The work file stays locked until its line is gone, which AutoPrimeNet expects of a result. */
 static bool play(record *r, tyto_error *err)
 {
-    bool ok = write_result(r, err) &&
-              (!*r->field[WORK_FILE] || queue_replace(&r->queue, &r->outcome->line, NULL, err));
+    bool ok = write_result(r, err) && (!*r->field[WORK_FILE] || update_queue(r, err));
     queue_close(&r->queue);
     return ok && (r->outcome->result.proof_power <= 0 || publish_proof(r, err)) && clean_up(r, err);
 }
@@ -148,11 +168,28 @@ static void adopt_new_aid(const queue *q, work_line *mine)
             memcpy(mine->aid, line.aid, sizeof mine->aid);
 }
 
+static bool format_stage(record *r, const work_line *whole, tyto_error *err)
+{
+    const job_outcome *outcome = r->outcome;
+    tyto_task rest;
+    bool goes_on = tyto_tf_rest(&whole->task, &outcome->line.task, &outcome->result,
+                                &r->job->options.tf, &rest);
+    r->field[SIGNATURE] = staged_signature;
+    r->field[WHOLE_LINE] = r->whole_line = line_print_factor(whole, &whole->task, err);
+    r->field[REST_LINE] = r->rest_line =
+        goes_on ? line_print_factor(whole, &rest, err) : text_format(err, "%s", "");
+    return r->whole_line && r->rest_line;
+}
+
 static bool format_line(record *r, tyto_error *err)
 {
     job_outcome *outcome = r->outcome;
+    work_line whole = r->job->line;
     if (*r->field[WORK_FILE])
-        adopt_new_aid(&r->queue, &outcome->line);
+        adopt_new_aid(&r->queue, &whole);
+    memcpy(outcome->line.aid, whole.aid, sizeof whole.aid);
+    if (!same_task(&whole, &outcome->line) && !format_stage(r, &whole, err))
+        return false;
     tyto_task task = line_task(&outcome->line);
     tyto_report report = r->job->report;
     report.aid = outcome->line.aid;
@@ -165,6 +202,8 @@ static bool finish(record *r, bool ok)
 {
     queue_close(&r->queue);
     free(r->path);
+    free(r->whole_line);
+    free(r->rest_line);
     if (!ok) {
         free(r->outcome->result_line);
         r->outcome->result_line = NULL;
@@ -182,7 +221,6 @@ bool record_new(const job *j, job_outcome *outcome, tyto_error *err)
                           [RESULTS_FILE] = j->report.results ? j->report.results : usual.results,
                           [WORK_FILE] = j->work_file ? j->work_file : "",
                           [POOL] = j->report.pool ? j->report.pool : ""}};
-    outcome->line = j->line;
     outcome->result_line = NULL;
     return finish(&r, r.path && open_queue(&r, err) && format_line(&r, err) &&
                           save_pending(&r, err) && play(&r, err));

@@ -21,14 +21,14 @@ typedef struct job {
 } job;
 
 typedef struct job_outcome {
-    work_line line; /* another than the job's, if an earlier run left that one pending */
+    work_line line; /* the job's, or a stage of it, or one that an earlier run left pending */
     tyto_task_result result;
     char *result_line; /* NULL unless a result was recorded; the caller frees it */
 } job_outcome;
 
 /* Both need the task's claim. */
 
-/* Records outcome->result. */
+/* Records outcome->result, which is that of outcome->line. */
 bool record_new(const job *j, job_outcome *outcome, tyto_error *err);
 /* Completes what a killed run left pending for this kind and exponent, if anything. */
 bool record_resume(const job *j, job_outcome *outcome, tyto_error *err);

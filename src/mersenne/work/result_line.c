@@ -1,4 +1,4 @@
-/* The fields are PRPLL's, and Prime95's for a cofactor. */
+/* The fields are PRPLL's, Prime95's for a cofactor, and mfaktc's for trial factoring. */
 #include "mersenne/work/result_line.h"
 
 #include "base/lines.h"
@@ -9,9 +9,10 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static const char *const work_types[] = {
-    [TYTO_PRP] = "PRP-3", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert"};
+    [TYTO_PRP] = "PRP-3", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert", [TYTO_TF] = "TF"};
 
 static const char *unless_empty(const char *string)
 {
@@ -99,19 +100,66 @@ static int port_of(const os_system *system)
     return wide ? 8 : 2;
 }
 
-static json_t *origin_fields(const tyto_task_result *result, const tyto_report *report)
+typedef struct origin {
+    os_system system;
+    char timestamp[32];
+} origin;
+
+static origin origin_now(void)
 {
-    os_system system = os_describe();
+    origin o = {.system = os_describe()};
     struct tm now = os_calendar(os_wall_time(), true);
-    char timestamp[32] = "";
-    (void)strftime(timestamp, sizeof timestamp, "%Y-%m-%d %H:%M:%S", &now);
-    return json_pack("{ss* sI s{ss ss si s{ss ss ss}} ss* ss* ss* ss* ss}", "fft-type",
-                     result->fft_type, "fft-length", (json_int_t)result->fft_length, "program",
-                     "name", "tyto", "version", TYTO_VERSION, "port", port_of(&system), "os", "os",
-                     system.name, "version", system.release, "architecture", system.architecture,
-                     "format", report->name_format ? "prpll" : NULL, "user",
+    (void)strftime(o.timestamp, sizeof o.timestamp, "%Y-%m-%d %H:%M:%S", &now);
+    return o;
+}
+
+static json_t *report_fields(const tyto_report *report, const char *format, const origin *o)
+{
+    return json_pack("{ss* ss* ss* ss* ss}", "format", report->name_format ? format : NULL, "user",
                      unless_empty(report->user), "computer", unless_empty(report->computer), "aid",
-                     unless_empty(report->aid), "timestamp", timestamp);
+                     unless_empty(report->aid), "timestamp", o->timestamp);
+}
+
+static json_t *test_line(const tyto_task *task, const tyto_task_result *result,
+                         const tyto_report *report)
+{
+    origin o = origin_now();
+    json_t *program =
+        json_pack("{ss* sI s{ss ss si s{ss ss ss}}}", "fft-type", result->fft_type, "fft-length",
+                  (json_int_t)result->fft_length, "program", "name", "tyto", "version",
+                  TYTO_VERSION, "port", port_of(&o.system), "os", "os", o.system.name, "version",
+                  o.system.release, "architecture", o.system.architecture);
+    return merge(merge(task_fields(task, result), program), report_fields(report, "prpll", &o));
+}
+
+static json_t *checksum_of(const tyto_task *task, const tyto_task_result *result, const origin *o)
+{
+    char summed[TYTO_FACTORS_SIZE + 512];
+    (void)snprintf(summed, sizeof summed,
+                   "%" PRIu32 ";TF;%s;;%" PRIu32 ";%" PRIu32 ";%d;;;tyto;%s;%s;%s;%s;%s;%s",
+                   task->exponent, result->factors, task->bits_low, task->bits_high,
+                   result->range_complete, TYTO_VERSION, result->kernel, result->backend,
+                   o->system.name, o->system.architecture, o->timestamp);
+    return json_sprintf("%08lX", crc32(0, (const Bytef *)summed, (uInt)strlen(summed)));
+}
+
+static json_t *factoring_line(const tyto_task *task, const tyto_task_result *result,
+                              const tyto_report *report)
+{
+    origin o = origin_now();
+    json_t *fields = json_pack("{sI ss ss si si sb}", "exponent", (json_int_t)task->exponent,
+                               "worktype", work_types[TYTO_TF], "status",
+                               *result->factors ? "F" : "NF", "bitlo", (int)task->bits_low, "bithi",
+                               (int)task->bits_high, "rangecomplete", result->range_complete);
+    if (*result->factors)
+        fields = merge(fields, json_pack("{so}", "factors", factor_list(result->factors)));
+    fields = merge(fields,
+                   json_pack("{s{ss ss ss ss}}", "program", "name", "tyto", "version", TYTO_VERSION,
+                             "kernel", result->kernel, "details", result->backend));
+    return merge(merge(fields, report_fields(report, "mfaktc", &o)),
+                 json_pack("{s{ss ss} s{si so}}", "os", "os", o.system.name, "architecture",
+                           o.system.architecture, "checksum", "version", 1, "checksum",
+                           checksum_of(task, result, &o)));
 }
 
 static bool check_text(const char *what, const char *string, tyto_error *err)
@@ -138,7 +186,7 @@ char *tyto_result_line(const tyto_task *task, const tyto_task_result *result,
     }
     if (!report_check(report, err))
         return NULL;
-    json_t *fields = merge(task_fields(task, result), origin_fields(result, report));
+    json_t *fields = (task->kind == TYTO_TF ? factoring_line : test_line)(task, result, report);
     char *line = fields ? json_dumps(fields, JSON_COMPACT | JSON_ENSURE_ASCII) : NULL;
     json_decref(fields);
     if (!line)
@@ -157,25 +205,30 @@ static uint32_t number_at(const json_t *object, const char *key)
     return (uint32_t)json_integer_value(json_object_get(object, key));
 }
 
+static void join_factors(const json_t *factors, char *list, size_t size)
+{
+    for (size_t i = 0; i < json_array_size(factors); i++) {
+        const char *factor = json_string_value(json_array_get(factors, i));
+        size_t used = strlen(list);
+        (void)snprintf(list + used, size - used, "%s%s", i ? "," : "", factor ? factor : "");
+    }
+}
+
 static bool read_task(const json_t *fields, work_line *line)
 {
     *line = (work_line){.kind = LINE_UNUSABLE,
                         .task = {.exponent = number_at(fields, "exponent"),
-                                 .squarings = number_at(fields, "squarings")}};
-    for (int kind = TYTO_PRP; kind <= TYTO_CERT; kind++) {
+                                 .squarings = number_at(fields, "squarings"),
+                                 .bits_low = number_at(fields, "bitlo"),
+                                 .bits_high = number_at(fields, "bithi")}};
+    for (int kind = TYTO_PRP; kind <= TYTO_TF; kind++) {
         if (strcmp(string_at(fields, "worktype"), work_types[kind]) == 0) {
             line->kind = LINE_TASK;
             line->task.kind = (tyto_task_kind)kind;
         }
     }
     text_copy(line->aid, sizeof line->aid, string_at(fields, "aid"));
-    const json_t *factors = json_object_get(fields, "known-factors");
-    for (size_t i = 0; i < json_array_size(factors); i++) {
-        const char *factor = json_string_value(json_array_get(factors, i));
-        size_t used = strlen(line->factors);
-        (void)snprintf(line->factors + used, sizeof line->factors - used, "%s%s", i ? "," : "",
-                       factor ? factor : "");
-    }
+    join_factors(json_object_get(fields, "known-factors"), line->factors, sizeof line->factors);
     return line->kind == LINE_TASK && line->task.exponent;
 }
 
@@ -193,7 +246,12 @@ static void read_result(const json_t *fields, const tyto_task *task, tyto_task_r
         .fft_length = number_at(fields, "fft-length"),
         .fft_type = strcmp(string_at(fields, "fft-type"), "GMP") == 0 ? "GMP" : "FP64",
         .proof_power = (int)number_at(proof, "power"),
+        .range_complete = json_is_true(json_object_get(fields, "rangecomplete")),
     };
+    const json_t *program = json_object_get(fields, "program");
+    text_copy(result->kernel, sizeof result->kernel, string_at(program, "kernel"));
+    text_copy(result->backend, sizeof result->backend, string_at(program, "details"));
+    join_factors(json_object_get(fields, "factors"), result->factors, sizeof result->factors);
     text_copy(result->res2048, sizeof result->res2048, string_at(fields, "res2048"));
     text_copy(result->sha3, sizeof result->sha3, string_at(fields, "sha3-hash"));
     text_copy(result->proof_md5, sizeof result->proof_md5, string_at(proof, "md5"));

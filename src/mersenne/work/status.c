@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <tyto/device.h>
+#include <tyto/trial.h>
 
 typedef struct running_task {
     tyto_task task;
@@ -25,6 +26,7 @@ typedef struct survey {
     /* The last task with a known speed, which stands in for later ones without one. */
     uint32_t timed_exponent;
     double timed_seconds;
+    double ghz_days_per_day; /* the same for trial factoring */
 } survey;
 
 static bool add_running(void *context, const tyto_task *task, tyto_error *err)
@@ -41,6 +43,8 @@ static bool add_running(void *context, const tyto_task *task, tyto_error *err)
         return false;
     tyto_error ignored = {0};
     r->task = *task;
+    r->task.bits_low = r->live.bits_low;
+    r->task.bits_high = r->live.bits_high;
     r->device = tyto_devices_find(s->devices, *r->live.device ? r->live.device : NULL, &ignored);
     s->running_count++;
     return true;
@@ -49,7 +53,9 @@ static bool add_running(void *context, const tyto_task *task, tyto_error *err)
 static running_task *find_running(survey *s, const tyto_task *task)
 {
     for (size_t i = 0; i < s->running_count; i++)
-        if (s->running[i].task.kind == task->kind && s->running[i].task.exponent == task->exponent)
+        if (s->running[i].task.kind == task->kind &&
+            s->running[i].task.exponent == task->exponent &&
+            s->running[i].task.bits_low == task->bits_low)
             return &s->running[i];
     return NULL;
 }
@@ -72,6 +78,17 @@ static void fill_running(const survey *s, running_task *r, tyto_work_entry *entr
 static double squaring_cost(uint32_t exponent)
 {
     return exponent * log(exponent);
+}
+
+/* The progress is that of one stage, and the credit that of them all. */
+static void estimate_factoring_time(survey *s, tyto_work_entry *entry)
+{
+    const tyto_progress *progress = &entry->progress;
+    if (progress->ghz_days_per_day > 0)
+        s->ghz_days_per_day = progress->ghz_days_per_day;
+    if (s->ghz_days_per_day > 0)
+        entry->seconds_left = fmax(0, 86400 * tyto_tf_credit(entry->task) / s->ghz_days_per_day -
+                                          progress->iteration * progress->seconds_per_iteration);
 }
 
 static void estimate_time(survey *s, tyto_work_entry *entry)
@@ -104,7 +121,7 @@ static void visit_task(survey *s, const tyto_task *task, bool is_local, tyto_wor
         entry.progress = state.progress;
         entry.progress.total = task_iterations(task);
     }
-    estimate_time(s, &entry);
+    (task->kind == TYTO_TF ? estimate_factoring_time : estimate_time)(s, &entry);
     s->visit(s->context, &entry);
 }
 

@@ -32,7 +32,8 @@ static void explain_autoprimenet(const crew *c, worker *w)
         worker_say(w,
                    "AutoPrimeNet's files are here, but it will pass over tyto's results: it sends "
                    "only lines that name a program it knows. --autoprimenet, which can also go "
-                   "in the file tyto.txt, adds \"format\":\"prpll\" to each line, and then it "
+                   "in the file tyto.txt, adds \"format\":\"prpll\" (or \"mfaktc\") to each line, "
+                   "and then it "
                    "sends them, still under tyto's name. PrimeNet's operators decide which "
                    "programs they accept, so ask them first.");
 }

@@ -65,6 +65,9 @@ bool worker_recover(worker *w, tyto_error *err)
         shared_file_clear_stale(dir, names.work);
         shared_file_clear_stale(dir, names.results);
     }
+    shared_file_clear_stale(dir, ADD_FILE);
+    if (w->crew->options->report.results)
+        shared_file_clear_stale(dir, w->crew->options->report.results);
     return task_files_visit(dir, PENDING_SUFFIX, resume_record, w, err) && pool_resume(w, err);
 }
 

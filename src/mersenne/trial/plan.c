@@ -1,0 +1,94 @@
+#include "mersenne/trial/plan.h"
+
+#include "base/os.h"
+#include "gpu/planner.h"
+#include "mersenne/trial/scan.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* The best shape hardly depends on the exponent, so all share the timings of this one. */
+enum { TIMING_EXPONENT = 136279879 };
+static const double warming_seconds = 0.03;
+static const double timing_seconds = 0.06;
+
+/* Steps for at least `seconds`, and adds up the candidates that the launches had. */
+static bool scan_for(tf_scan *scan, double seconds, double *candidates, tyto_error *err)
+{
+    *candidates = 0;
+    for (double end = os_now() + seconds; os_now() < end && !tf_scan_is_over(scan);) {
+        *candidates += (double)scan->running.candidates;
+        if (!tf_scan_step(scan, err))
+            return false;
+    }
+    return true;
+}
+
+bool tf_variant_try(gpu *g, const tf_variant *variant, uint32_t bits, double *seconds,
+                    tyto_error *err)
+{
+    tf_engine engine = {
+        .gpu = g, .variant = *variant, .exponent = TIMING_EXPONENT, .capacity = TF_USUAL_CAPACITY};
+    tf_range range;
+    tf_range_init_bits(&range, TIMING_EXPONENT, bits - 1, bits);
+    tf_scan scan = {.engine = &engine, .range = &range};
+    double candidates = 0;
+    bool ok = tf_engine_open(&engine, err) && tf_scan_step(&scan, err) &&
+              scan_for(&scan, warming_seconds, &candidates, err);
+    double started = os_now();
+    ok = ok && scan_for(&scan, timing_seconds, &candidates, err);
+    /* A range of few bits can be over before the timing starts. */
+    *seconds = 1e9 * (candidates > 0 ? (os_now() - started) / candidates : 1 / fmax(scan.rate, 1));
+    tf_scan_end(&scan);
+    tf_range_clear(&range);
+    tf_engine_close(&engine);
+    return ok;
+}
+
+typedef struct contest {
+    gpu *gpu;
+    const tyto_observer *observer;
+    uint32_t bits;
+    tf_variant variants[TF_MAX_VARIANTS];
+} contest;
+
+static bool try_candidate(void *context, size_t candidate, double *seconds, tyto_error *err)
+{
+    contest *c = context;
+    return tf_variant_try(c->gpu, &c->variants[candidate], c->bits, seconds, err);
+}
+
+static bool should_stop(void *context)
+{
+    const tyto_observer *observer = ((contest *)context)->observer;
+    return observer->should_stop && observer->should_stop(observer->context);
+}
+
+bool tf_plan(gpu *g, const tyto_task *task, const tyto_observer *observer, double budget,
+             tf_variant *best, tyto_error *err)
+{
+    contest c = {.gpu = g, .observer = observer, .bits = tf_shared_limit(task->bits_high)};
+    size_t count =
+        tf_variants_list(gpu_capabilities(g), task->bits_low, task->bits_high, c.variants);
+    tf_variant_name names[TF_MAX_VARIANTS];
+    const char *candidates[TF_MAX_VARIANTS];
+    for (size_t i = 0; i < count; i++) {
+        names[i] = tf_variant_describe(&c.variants[i]);
+        candidates[i] = names[i].text;
+    }
+    char name[64];
+    (void)snprintf(name, sizeof name, "trial factoring up to %u bits", (unsigned)c.bits);
+    gpu_problem problem = {.name = name,
+                           .files = tf_kernel_files,
+                           .candidates = candidates,
+                           .count = count,
+                           .trial = try_candidate,
+                           .should_stop = should_stop,
+                           .context = &c,
+                           .budget = budget};
+    size_t chosen = 0;
+    if (!gpu_plan(g, &problem, &chosen, err))
+        return false;
+    *best = c.variants[chosen];
+    return true;
+}
