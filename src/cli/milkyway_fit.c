@@ -119,7 +119,7 @@ static bool fit_and_save(request *r, tyto_error *err)
 
 static int run(const cli_command *command, int argc, char **argv)
 {
-    request r = {.seed = 1, .population = 32, .generations = 200, .patience = 12};
+    request r = {.seed = 1, .population = 32, .generations = 200, .patience = 16};
     const cli_option options[] = {
         {"output", "FILE", "(-o) the fitted file (default: fit-WEDGE-streamsN-seedN.*)",
          .string = &r.output},
@@ -128,7 +128,7 @@ static int run(const cli_command *command, int argc, char **argv)
         {"seed", "N", "(-e) for the random starts (default: 1)", .number = &r.seed, .max = 1000000},
         {"population", "N", "searches side by side (default: 32)", .number = &r.population,
          .min = 2, .max = TYTO_MW_MAX_POPULATION},
-        {"patience", "N", "end after this many generations without a gain (default: 12)",
+        {"patience", "N", "end after this many generations without a gain (default: 16)",
          .number = &r.patience, .min = 1, .max = TYTO_MW_MAX_GENERATIONS},
         {"generations", "N", "end after this many in any case (default: 200)",
          .number = &r.generations, .min = 1, .max = TYTO_MW_MAX_GENERATIONS},

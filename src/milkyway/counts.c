@@ -4,9 +4,12 @@
 #include "milkyway/sums/host.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* The model is sampled at the middles of this many boxes along each side of a bin. */
 enum { PARTS = 3 };
+/* For the rounding in star lists. */
+#define MARGIN 0.01
 
 static tyto_mw_range part_of(const tyto_mw_range *range, int index, int count)
 {
@@ -64,6 +67,39 @@ void mw_star_place(const tyto_mw *mw, size_t star, double *mu, double *g)
     *mu = mw_mu_of(&mw->tables.frame, mw_star_direction(&mw->stars->at[star]),
                    middle(&mw->tables.model.areas[0].mu));
     *g = mw_magnitude(mw->stars->at[star].r);
+}
+
+/* How far inside the area a star is, in degrees or magnitudes; negative outside it. */
+static double depth_in(const tyto_mw_area *area, double g, double mu, double nu)
+{
+    double depth = (area->mu.max - area->mu.min) / 2 - fabs(remainder(mu - middle(&area->mu), 360));
+    depth = fmin(depth, fmin(g - area->g.min, area->g.max - g));
+    return fmin(depth, fmin(nu - area->nu.min, area->nu.max - nu));
+}
+
+bool mw_check_stars_inside(const tyto_mw *mw, tyto_error *err)
+{
+    const tyto_mw_model *model = &mw->tables.model;
+    size_t strays = 0;
+    char first[96] = "";
+    for (size_t i = 0; i < mw->stars->count; i++) {
+        double mu = 0;
+        double g = 0;
+        mw_star_place(mw, i, &mu, &g);
+        double height = mw_dot(mw->tables.frame.axes[2], mw_star_direction(&mw->stars->at[i]));
+        double nu = asin(fmax(fmin(height, 1), -1)) / MW_DEGREE;
+        bool stray = depth_in(&model->areas[0], g, mu, nu) < -MARGIN;
+        for (uint32_t a = 1; a < model->area_count; a++)
+            stray = stray || depth_in(&model->areas[a], g, mu, nu) > MARGIN;
+        if (stray && strays++ == 0)
+            (void)snprintf(first, sizeof first, "star %zu, at mu %.2f, nu %.2f and g %.2f", i + 1,
+                           mu, nu, g);
+    }
+    return strays == 0 ||
+           fail(err, TYTO_BAD_INPUT,
+                "%zu of the %zu stars lie outside the wedge or inside a cut, first %s. They would "
+                "mislead a fit: remove them, or correct the wedge and the areas.",
+                strays, mw->stars->count, first);
 }
 
 /* -1 outside the range. */

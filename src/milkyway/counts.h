@@ -16,6 +16,9 @@ typedef struct mw_counts {
 
 void mw_count(const tyto_mw *mw, const tyto_mw_set *set, const tyto_mw_result *result,
               mw_counts *counts);
+/* Fails if a star lies where the integrals do not reach. A stream could then gain without limit by
+ * moving there. */
+bool mw_check_stars_inside(const tyto_mw *mw, tyto_error *err);
 /* Where a star is drawn. */
 void mw_star_place(const tyto_mw *mw, size_t star, double *mu, double *g);
 

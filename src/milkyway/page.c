@@ -137,8 +137,7 @@ static void add_members(page *p, const uint8_t *labels)
             }
         }
         char caption[80];
-        (void)snprintf(caption, sizeof caption, "%zu stars, of which %zu are drawn.", drawn,
-                       dots.count);
+        (void)snprintf(caption, sizeof caption, "%zu stars, with %zu shown.", drawn, dots.count);
         report_plot plot = wedge_plot(p, caption);
         plot.series = &dots;
         plot.series_count = 1;

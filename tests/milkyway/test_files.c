@@ -156,6 +156,8 @@ static void a_bad_star_is_named_with_its_line(void **state)
         {"99999999999\n", "over the limit"},
         {"l,b,r\n1,2,3\n1,2,\n", "line 3: r must be a number"},
         {"l,b,r\n1,5,2,5,3,5\n", "line 2: there are 6 fields under 3 names"},
+        {"l,b,r\n1,2,3\n#N/A,2,3\n", "line 3: l must be a number"},
+        {"l,b,r\n1,2,3\n#DIV/0!,2,3\n", "line 3: l must be a number"},
         {"l,b,r,r\n1,2,3,4\n", "two columns have the same name"},
         {"l,b,g,r,i\n1,2,20,20,20\n", "r may be a magnitude"},
         {"ra,dec,r\n1,2,3\n", "columns l, b and r"}};

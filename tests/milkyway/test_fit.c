@@ -82,13 +82,30 @@ static void bounds_hold(void **state)
     assert_true(fit.at_bound[sigma] && isnan(fit.uncertainty.at[sigma]));
     assert_true(fit.uncertainty.at[TYTO_MW_WEIGHT] > 0);
     assert_near(fit.bic, 7 * log(STARS) - 2 * STARS * log(10) * fit.result.likelihood, 1e-6);
+}
 
-    model.lower.at[sigma] = 2;
-    tyto_mw *mw = tyto_mw_open(&model, &stars, "cpu", NULL, &err);
+static void refuse(const tyto_mw_model *model, const char *why)
+{
+    tyto_mw *mw = tyto_mw_open(model, &stars, "cpu", NULL, &err);
     tyto_error refusal = {0};
+    tyto_mw_fit fit;
     assert_false(tyto_mw_fit_run(mw, &(tyto_mw_fit_options){1, 2, 1, 1, NULL}, &fit, &refusal));
-    assert_contains(refusal.message, "bounds on sigma of stream 1 are 2 and 1");
+    assert_contains(refusal.message, why);
     tyto_mw_close(mw);
+}
+
+static void a_fit_that_would_mislead_is_refused(void **state)
+{
+    (void)state;
+    tyto_mw_model models[] = {truth, truth, truth, truth};
+    models[0].lower.at[TYTO_MW_STREAM(0) + TYTO_MW_SIGMA] = 30;
+    refuse(&models[0], "bounds on sigma of stream 1 are 30 and 25");
+    models[1].power_law = true;
+    refuse(&models[1], "power law cannot be fitted");
+    models[2].wedge++;
+    refuse(&models[2], "outside the wedge or inside a cut");
+    models[3].areas[1].mu.min = 190;
+    refuse(&models[3], "outside the wedge or inside a cut");
 }
 
 static void the_report_counts_what_the_model_predicts(void **state)
@@ -159,6 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_streams_are_recovered),
         cmocka_unit_test(bounds_hold),
+        cmocka_unit_test(a_fit_that_would_mislead_is_refused),
         cmocka_unit_test(the_report_counts_what_the_model_predicts),
         cmocka_unit_test(a_stopped_fit_resumes_to_the_same_answer),
     };

@@ -43,8 +43,10 @@ static void both_methods_match_the_definition(void **state)
     for (int i = 0; i < 4; i++) {
         tyto_mw_set set = random_set(&model, 3);
         double expected = reference_likelihood(&model, &set, &stars);
-        assert_near(evaluate(mw, &set, TYTO_MW_DIRECT).likelihood, expected, 1e-11);
-        assert_near(evaluate(mw, &set, TYTO_MW_REDUCED).likelihood, expected, 1e-10);
+        /* The reference has exact Gauss weights. The stock ones are off by up to 1e-9 at the ends,
+         * which shows when a stream reaches the wedge only through them. */
+        assert_near(evaluate(mw, &set, TYTO_MW_DIRECT).likelihood, expected, 1e-9);
+        assert_near(evaluate(mw, &set, TYTO_MW_REDUCED).likelihood, expected, 1e-9);
     }
     tyto_mw_close(mw);
 }

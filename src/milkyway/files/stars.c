@@ -76,12 +76,22 @@ static word word_of(field f)
     return w;
 }
 
+/* A spreadsheet's errors, such as #N/A and #DIV/0!, are bad values and not comments. */
+static bool is_comment(const char *line)
+{
+    line += strspn(line, SPACE "\"");
+    if (*line != '#')
+        return false;
+    size_t length = strcspn(line, SPACE ",;\"\r\n");
+    return !text_starts_with(line, "#N/A") && !strchr("!?", line[length - 1]);
+}
+
 /* Moves to the next line that is neither a comment nor an empty row. */
 static bool next_line(reader *r)
 {
     while (lines_next(&r->lines)) {
         const char *line = r->lines.text;
-        if (strspn(line, SPACE ",;\"") < r->lines.length && line[strspn(line, SPACE "\"")] != '#')
+        if (strspn(line, SPACE ",;\"") < r->lines.length && !is_comment(line))
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 /* A fit from end to end: the global search, a local finish, and the check by the direct sum. */
 #include "base/os.h"
+#include "milkyway/counts.h"
 #include "milkyway/files/check.h"
 #include "milkyway/fit/climb.h"
 #include "milkyway/fit/search.h"
@@ -112,7 +113,8 @@ bool tyto_mw_fit_run(tyto_mw *mw, const tyto_mw_fit_options *options, tyto_mw_fi
     p->fit = fit;
     double evaluations = fmin(options->generations, 2.0 * options->patience) * options->population *
                          MW_GENERATION_STEPS;
-    bool ok = check_request(&mw->tables.model, options, err) && mw_population_load(p, err) &&
+    bool ok = check_request(&mw->tables.model, options, err) && mw_check_stars_inside(mw, err) &&
+              mw_population_load(p, err) &&
               mw_expect(mw, evaluations * mw_star_cost(mw, MW_ROUGH), err);
     if (ok)
         mw_say(mw, "Fitting %u stream%s to %u stars on %s", mw->tables.model.streams,

@@ -11,7 +11,9 @@
 #include <string.h>
 
 #define LAUNCH_SECONDS 0.04
+/* Tuning may take this share of a job, if that is enough to compile a variant. */
 #define TUNING_SHARE 0.02
+#define COMPILE_SECONDS 2.0
 
 static const char *const files[] = {"milkyway/sums/layout.cl",  "milkyway/sums/functions.cl",
                                     "milkyway/sums/sight.cl",   "milkyway/sums/terms.cl",
@@ -186,13 +188,14 @@ mw_device *mw_device_new(gpu *g, const mw_tables *tables, double cost, tyto_erro
         return NULL;
     }
     *d = (mw_device){.g = g, .tables = tables};
+    double budget = TUNING_SHARE * cost / gpu_capabilities(g)->fp64_rate;
     gpu_problem problem = {.name = "milkyway",
                            .files = files,
                            .candidates = variant_names,
                            .count = VARIANTS,
                            .trial = trial,
                            .context = d,
-                           .budget = TUNING_SHARE * cost / gpu_capabilities(g)->fp64_rate};
+                           .budget = budget > COMPILE_SECONDS ? budget : 0};
     size_t best = 0;
     if (upload(d, &d->nodes, tables->nodes, 3 * sizeof(double) * tables->node_count, err) &&
         upload(d, &d->stars, tables->stars, sizeof(mw_sight) * tables->star_count, err) &&

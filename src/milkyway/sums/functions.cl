@@ -6,8 +6,8 @@
 #define multiply_add(a, b, c) fma(a, b, c)
 #endif
 
-/* 2^x to 3e-16 for x <= 0, and 0 below 2^-1020. */
-INLINE double decay(double x)
+/* 2^x to 3e-16 for x from -1021 to 0. */
+INLINE double short_decay(double x)
 {
     const double rounder = 6755399441055744.0; /* 1.5 * 2^52 */
     double shifted = x + rounder;
@@ -23,7 +23,13 @@ INLINE double decay(double x)
     p = multiply_add(p, f, 0.69314718055995);
     p = multiply_add(p, f, 1.0);
     u64 bits = (u64)double_bits(p) + ((u64)double_bits(shifted) << 52);
-    return x < -1020 ? 0 : double_from_bits(bits);
+    return double_from_bits(bits);
+}
+
+INLINE double decay(double x)
+{
+    double value = short_decay(x);
+    return x < -1020 ? 0 : value;
 }
 
 /* The chip's estimates are good to 2^-20, and one step of third order finishes them. */

@@ -5,7 +5,7 @@
  * it does not need. */
 
 #ifndef SUMMING
-#define SUMMING(...) _Pragma("unroll 4")
+#define SUMMING(a, b, c) _Pragma("unroll 4")
 #endif
 
 #define LOG2_E 1.44269504088896340736
@@ -36,7 +36,7 @@ INLINE void sum_background(mw_background shape, u32 kind, mw_sight line, mw_node
     SUMMING(halo_sum, disk_sum, slope_sum)
     for (size_t k = 0; k < nodes.count; k++) {
         double r = star ? line.r * nodes.x[k] : nodes.x[k];
-        double weight = nodes.weight[k] * (star ? decay(-line.steepness * nodes.y[k]) : 1);
+        double weight = nodes.weight[k] * (star ? short_decay(-line.steepness * nodes.y[k]) : 1);
         double x = r * line.u[0] - 8.5;
         double plane2 = x * x + r * r * flat;
         double s = root(plane2 + r * r * squashed);
@@ -97,6 +97,7 @@ INLINE mw_crossing cross_stream(GLOBAL const mw_stream *stream, mw_sight line)
     return c;
 }
 
+/* A grid's nodes must all be within reach. */
 INLINE void sum_stream(mw_crossing c, mw_sight line, mw_nodes nodes, bool star, bool gradient,
                        double *row)
 {
@@ -111,7 +112,7 @@ INLINE void sum_stream(mw_crossing c, mw_sight line, mw_nodes nodes, bool star, 
         double r = nodes.x[k];
         double offset = speed * r - c.nearest;
         double power = (star ? peak - line.steepness * nodes.y[k] : peak) - offset * offset;
-        double term = nodes.weight[k] * decay(power);
+        double term = nodes.weight[k] * (star ? decay(power) : short_decay(power));
         sum += term;
         if (gradient) {
             first += term * r;

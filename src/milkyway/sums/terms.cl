@@ -41,7 +41,7 @@ INLINE void sum_within_reach(GLOBAL const mw_integral_job *job, mw_sight line, m
 {
     mw_crossing c = cross_stream(&job->stream, line);
     double room = job->reach - c.miss * c.miss;
-    if (room <= 0)
+    if (!(room > 0))
         return;
     u32 from = radii_below(radii, c.speed, c.nearest - sqrt(room));
     u32 to = radii_below(radii, c.speed, c.nearest + sqrt(room));
