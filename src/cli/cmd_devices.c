@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <tyto/device.h>
 
-/* Why the device cannot run Mersenne tests, or NULL. */
-static const char *mersenne_problem(const tyto_device *device)
+/* Why the device cannot run an app that needs double precision, or NULL. */
+static const char *fp64_problem(const tyto_device *device)
 {
     if (!device->usable)
         return "no back end works";
@@ -33,9 +33,9 @@ static json_t *backends_to_json(const tyto_device *device)
 
 static json_t *device_to_json(const tyto_device *device, size_t index)
 {
-    const char *problem = mersenne_problem(device);
+    const char *problem = fp64_problem(device);
     /* clang-format off */
-    return json_pack("{sI ss ss ss so so sI sI sI sb sf so s{s{sb so}}}",
+    return json_pack("{sI ss ss ss so so sI sI sI sb sf so s{s{sb so} s{sb so}}}",
                      "index", (json_int_t)index,
                      "name", device->name,
                      "type", device->is_cpu ? "cpu" : "gpu",
@@ -48,7 +48,8 @@ static json_t *device_to_json(const tyto_device *device, size_t index)
                      "fp64", device->fp64,
                      "fp64_gflops", 2e-9 * device->fp64_rate,
                      "backends", backends_to_json(device),
-                     "apps", "mersenne", "runs", !problem, "problem", string_or_null(problem));
+                     "apps", "mersenne", "runs", !problem, "problem", string_or_null(problem),
+                     "milkyway", "runs", !problem, "problem", string_or_null(problem));
     /* clang-format on */
 }
 
@@ -84,8 +85,9 @@ static void print_device(const tyto_device *device, size_t index)
         printf("   %-9s %s%s%s\n", backend->selector, backend->driver,
                *backend->problem ? "; not used, as " : "", backend->problem);
     }
-    const char *problem = mersenne_problem(device);
+    const char *problem = fp64_problem(device);
     printf("   Mersenne  %s%s\n", problem ? "no: " : "yes", problem ? problem : "");
+    printf("   MilkyWay  %s%s\n", problem ? "no: " : "yes", problem ? problem : "");
 }
 
 static int print_text(const tyto_devices *devices)

@@ -14,7 +14,7 @@
 #define EACH(i, count) \
     for (int i = 0; (i) < (count); (i)++) /* NOLINT(bugprone-macro-parentheses) */
 #define PRAGMA(words) _Pragma(#words)
-#define SUMMING(a, b, c) PRAGMA(omp simd reduction(+ : a, b, c))
+#define SUMMING(...) PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #define multiply_add(a, b, c) ((a) * (b) + (c))
 
 INLINE u64 double_bits(double x)
