@@ -3,6 +3,9 @@
 #define _GNU_SOURCE
 #include "base/file.h"
 #include "base/os.h"
+#include "mersenne/work/additions.h"
+#include "mersenne/work/queue.h"
+#include "mersenne/work/record.h"
 #include "mersenne/work/shared_file.h"
 #include "work/work_support.h"
 
@@ -10,6 +13,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <tyto/work.h>
@@ -52,6 +56,8 @@ int fsync(int descriptor)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
+typedef bool action(const char *dir, const char *pool, tyto_error *err);
+
 static bool run(const char *dir, const char *pool, tyto_error *err)
 {
     tyto_work_options options = {.task = {.dir = dir, .proof_power = 2}, .report.pool = pool};
@@ -59,13 +65,13 @@ static bool run(const char *dir, const char *pool, tyto_error *err)
 }
 
 /* False if the run ended before that step. */
-static bool run_with_fault(const char *dir, const char *pool, int step)
+static bool with_fault(action *act, const char *dir, const char *pool, int step)
 {
     pid_t child = fork();
     if (child == 0) {
         tyto_error err = {0};
         steps_left = step;
-        run(dir, pool, &err);
+        act(dir, pool, &err);
         _exit(steps_left > 0 ? NOT_REACHED : 0);
     }
     int status = 0;
@@ -100,11 +106,11 @@ static bool check_own_file(int step)
         folder_with("worktodo-0.txt", "PRP=" AID_1 ",1,2,1277,-1\nPfactor=1,2,1277,-1,60,2\n"
                                       "DoubleCheck=521\nCert=1,2,607,-1,20\n");
     put_cert(dir, 607);
-    if (!run_with_fault(dir, NULL, step))
+    if (!with_fault(run, dir, NULL, step))
         return false;
     size_t uploaded = upload_proofs(dir);
     /* Recovery can be struck too. */
-    run_with_fault(dir, NULL, 1 + (int)test_random_below(40));
+    with_fault(run, dir, NULL, 1 + (int)test_random_below(40));
     uploaded += upload_proofs(dir);
     finish(dir, NULL);
     json_t *results = json_lines(file_in(dir, "results-0.txt"));
@@ -127,7 +133,7 @@ static bool check_pool(int step)
     const char *first = test_folder();
     const char *second = test_folder();
     put_cert(pool, 607);
-    if (!run_with_fault(first, pool, step))
+    if (!with_fault(run, first, pool, step))
         return false;
     finish(second, pool);
     finish(first, pool);
@@ -140,6 +146,44 @@ static bool check_pool(int step)
     return file_remove_tree(first) && file_remove_tree(second) && file_remove_tree(pool);
 }
 
+/* A worker's steps around the first stage of a Factor line. The search itself is left out, as a
+ * device cannot be used across a fork. */
+static bool record_first_stage(const char *dir, const char *pool, tyto_error *err)
+{
+    (void)pool;
+    const char *whole = "Factor=N/A,1277,60,63";
+    job j = {.work_file = "worktodo.txt", .options.dir = dir};
+    line_parse(whole, strlen(whole), &j.line);
+    job_outcome outcome = {0};
+    queue q = {0};
+    bool ok = os_make_folders(test_path(dir, "tyto-data"), err) && record_resume(&j, &outcome, err) &&
+              additions_merge(dir, &j.options.observer, err) && queue_peek(&q, dir, j.work_file, err);
+    free(outcome.result_line);
+    outcome = (job_outcome){.line = j.line, .result = {.finished = true, .range_complete = true}};
+    outcome.line.task.bits_high = 61;
+    ok = ok && (!queue_has(&q, &j.line) || record_new(&j, &outcome, err));
+    free(outcome.result_line);
+    queue_close(&q);
+    return ok;
+}
+
+static bool check_stage(int step)
+{
+    const char *dir = folder_with("worktodo.txt", "# first");
+    put_file(dir, "worktodo.add", "Factor=N/A,1277,60,63\r\n# last\r\n");
+    if (!with_fault(record_first_stage, dir, NULL, step))
+        return false;
+    with_fault(record_first_stage, dir, NULL, 1 + (int)test_random_below(40));
+    tyto_error err = {0};
+    assert_ok(record_first_stage(dir, NULL, &err), &err);
+    json_t *results = json_lines(file_in(dir, "results.txt"));
+    assert_int_equal(json_array_size(results), 1);
+    assert_int_equal(number_field(json_array_get(results, 0), "bithi"), 61);
+    assert_string_equal(file_in(dir, "worktodo.txt"), "# first\nFactor=N/A,1277,61,63\n# last\n");
+    assert_false(exists_in(dir, "worktodo.add"));
+    return file_remove_tree(dir);
+}
+
 static void at_every_step(bool (*check)(int step))
 {
     for (int mode = 0; mode < 2; mode++) {
@@ -148,7 +192,7 @@ static void at_every_step(bool (*check)(int step))
         while (check(step))
             step++;
         print_message("%s at each of %d steps\n", kills ? "killed" : "failed", step - 1);
-        assert_in_range(step, 50, 5000);
+        assert_in_range(step, 30, 5000);
     }
 }
 
@@ -162,6 +206,12 @@ static void pool_survives_every_fault(void **state)
 {
     (void)state;
     at_every_step(check_pool);
+}
+
+static void a_stage_survives_every_fault(void **state)
+{
+    (void)state;
+    at_every_step(check_stage);
 }
 
 static void a_line_torn_anywhere_is_completed_once(void **state)
@@ -184,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(own_file_survives_every_fault),
         cmocka_unit_test(pool_survives_every_fault),
+        cmocka_unit_test(a_stage_survives_every_fault),
         cmocka_unit_test(a_line_torn_anywhere_is_completed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
