@@ -64,6 +64,6 @@ const cli_command cmd_tf = {
     .operands = "EXPONENT",
     .summary = "Search for factors of 2^EXPONENT - 1 by trial factoring",
     .details = "Ctrl-C saves the search, and the same command goes on.\n"
-               "Example: tyto tf 100043 --bits 1:50",
+               "Example: tyto tf 100043 --bits 1:46",
     .run = run,
 };

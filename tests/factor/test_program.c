@@ -12,7 +12,8 @@ static const char *factors_of(const json_t *result)
     const char *list = "";
     const json_t *factors = json_object_get(result, "factors");
     for (size_t i = 0; i < json_array_size(factors); i++)
-        list = test_format("%s%s%s", list, i ? "," : "", json_string_value(json_array_get(factors, i)));
+        list = test_format("%s%s%s", list, i ? "," : "",
+                           json_string_value(json_array_get(factors, i)));
     return list;
 }
 
@@ -33,8 +34,9 @@ static const char *summary_of(const char *lines)
             string_field(program, "version"), string_field(program, "kernel"),
             string_field(program, "details"), string_field(os, "os"),
             string_field(os, "architecture"), string_field(r, "timestamp"));
-        assert_string_equal(string_field(json_object_get(r, "checksum"), "checksum"),
-                            test_format("%08lX", crc32(0, (const Bytef *)summed, (uInt)strlen(summed))));
+        assert_string_equal(
+            string_field(json_object_get(r, "checksum"), "checksum"),
+            test_format("%08lX", crc32(0, (const Bytef *)summed, (uInt)strlen(summed))));
         summary = test_format("%s%lld-%lld %s %s; ", summary, number_field(r, "bitlo"),
                               number_field(r, "bithi"), string_field(r, "status"), factors_of(r));
     }
@@ -84,7 +86,9 @@ static void mfaktcs_folder_runs_with_its_settings(void **state)
                                                 "StopAfterFactor=0\r\nV5UserID=a \"b\"\r\n"
                                                 "ComputerID=attic\r\nGPUSieveSize=2047\r\n");
     put_file(dir, "worktodo.txt", "factor = " AID_1 ", 100043, 1, 19 // mine\r\n");
-    put_file(dir, "worktodo.add", "\xef\xbb\xbf" "Factor=N/A,3321928703,39,40");
+    put_file(dir, "worktodo.add",
+             "\xef\xbb\xbf"
+             "Factor=N/A,3321928703,39,40");
     test_outcome outcome = test_run(dir, ARGS("-d", "0", "--autoprimenet"));
     assert_int_equal(outcome.status, 0);
     assert_contains(outcome.err, "Ignoring the sieve settings");

@@ -30,8 +30,8 @@ static tyto_task_result search(tyto_task task, tyto_task_options options)
 /* The range starts low enough that the parts of a composite divisor are in it too. */
 static void check_against_gmp(uint32_t exponent, uint32_t bits_low, uint32_t bits_high)
 {
-    tyto_task_result result = search(task_of(exponent, bits_low, bits_high),
-                                     (tyto_task_options){.dir = test_folder()});
+    tyto_task_result result =
+        search(task_of(exponent, bits_low, bits_high), (tyto_task_options){.dir = test_folder()});
     assert_true(result.finished && result.range_complete);
     assert_string_equal(result.factors, factors_by_gmp(exponent, bits_low, bits_high));
 }
@@ -41,7 +41,8 @@ static void small_ranges_agree_with_gmp(void **state)
     (void)state;
     for (int integer = 0; integer < 2; integer++) {
         test_set_variable("TYTO_LIMIT", integer ? "fp64=0" : NULL);
-        /* Factors that are sieving primes, the first candidate, and ranges without any candidate. */
+        /* Factors that are sieving primes, the first candidate, and ranges without any candidate.
+         */
         check_against_gmp(1013, 0, 29);
         check_against_gmp(1019, 10, 11);
         check_against_gmp(1019, 11, 28);
@@ -149,8 +150,10 @@ static void a_search_stopped_again_and_again_finds_the_same(void **state)
     assert_string_equal(result.factors, "200087,9604129,47420383");
 
     const char *progress = file_in(options.dir, "M100043_1-42_4620.ckp");
-    assert_true(text_starts_with(progress, "M100043 1 42 4620 0.24: 4619 3 200087,9604129,47420383 "));
-    assert_string_equal(progress, with_crc(test_format("%.*s", (int)strlen(progress) - 9, progress)));
+    assert_true(
+        text_starts_with(progress, "M100043 1 42 4620 0.24: 4619 3 200087,9604129,47420383 "));
+    assert_string_equal(progress,
+                        with_crc(test_format("%.*s", (int)strlen(progress) - 9, progress)));
     assert_true(tyto_task_clean(&task, &options, &(tyto_error){0}));
     assert_int_equal(count_files(options.dir, ".", ""), 0);
 }
@@ -187,8 +190,10 @@ static void only_a_sound_checkpoint_of_mfaktcs_is_followed(void **state)
     (void)state;
     const char *all = "200087,9604129,47420383";
     assert_string_equal(found_after(with_crc("M100043 1 30 4620 0.24: 47 0 0 5")), all + 7);
-    assert_string_equal(found_after(test_format("\xef\xbb\xbf%s\r\n", with_crc("M100043 1 30 4620 0.24.1: 48 1 200087 5"))),
-                        "200087,47420383");
+    assert_string_equal(
+        found_after(test_format("\xef\xbb\xbf%s\r\n",
+                                with_crc("M100043 1 30 4620 0.24.1: 48 1 \"200087\" 5"))),
+        "200087,47420383");
     assert_string_equal(found_after("M100043 1 30 4620 0.24: 300 0 0 5 00000000"), all);
     assert_string_equal(found_after(with_crc("M100043 1 31 4620 0.24: 300 0 0 5")), all);
     assert_string_equal(found_after(with_crc("M100043 1 30 4620 0.24: 300 1 200089 5")), all);
@@ -199,8 +204,8 @@ static void only_a_sound_checkpoint_of_mfaktcs_is_followed(void **state)
 static void a_factor_can_end_the_search_with_its_class(void **state)
 {
     (void)state;
-    tyto_task_options options = {
-        .dir = test_folder(), .tf = {.after_factor = TYTO_FINISH_CLASS, .no_checkpoints = true}};
+    tyto_task_options options = {.dir = test_folder(),
+                                 .tf = {.after_factor = TYTO_FINISH_CLASS, .no_checkpoints = true}};
     tyto_task_result result = search(task_of(100043, 1, 44), options);
     assert_true(result.finished && !result.range_complete);
     assert_true(text_starts_with(result.factors, "200087"));

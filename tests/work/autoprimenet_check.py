@@ -155,6 +155,31 @@ def both_running_at_once(scratch):
     assert not v.server.unexpected
 
 
+def trial_factoring(scratch):
+    v = Volunteer("--mfaktc", scratch)
+    (v.folder / "mfaktc.ini").write_text("CheckpointDelay=1\n")
+    v.sync()
+    aid = v.server.offer("test", 136279879, w=2, sf=57, ef=58)
+    v.sync()
+    assert f"Factor={aid},136279879,57,58" in v.file("worktodo").read_text()
+
+    process = subprocess.Popen(v.tyto("--device", "cpu"))
+    wait_until(lambda: list(v.folder.glob("*.ckp")))
+    process.terminate()
+    assert process.wait() == 0
+    v.sync()
+    progress = v.server.asked("ap")[-1]
+    assert progress["k"] == aid and 0 < float(progress["p"]) < 100, progress
+
+    (v.folder / "worktodo.add").write_text("Factor=N/A,100043,1,24\n")
+    v.run_tyto("--autoprimenet")
+    v.sync()
+    no_factor, factor = v.server.asked("ar")
+    assert (no_factor["k"], no_factor["r"], no_factor["ef"]) == (aid, "4", "58"), no_factor
+    assert (factor["r"], factor["f"]) == ("1", "200087,9604129"), factor
+    assert not v.server.unexpected
+
+
 def main():
     raise_lone_loopback()
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -164,6 +189,7 @@ def main():
         assignment_progress_result_and_proof("--prpll", scratch)
         assignment_progress_result_and_proof("--gpuowl", scratch)
         both_running_at_once(scratch)
+        trial_factoring(scratch)
     print("AutoPrimeNet and tyto agree.")
 
 

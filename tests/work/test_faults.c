@@ -156,8 +156,9 @@ static bool record_first_stage(const char *dir, const char *pool, tyto_error *er
     line_parse(whole, strlen(whole), &j.line);
     job_outcome outcome = {0};
     queue q = {0};
-    bool ok = os_make_folders(test_path(dir, "tyto-data"), err) && record_resume(&j, &outcome, err) &&
-              additions_merge(dir, &j.options.observer, err) && queue_peek(&q, dir, j.work_file, err);
+    bool ok = os_make_folders(test_path(dir, "tyto-data"), err) &&
+              record_resume(&j, &outcome, err) && additions_merge(dir, &j.options.observer, err) &&
+              queue_peek(&q, dir, j.work_file, err);
     free(outcome.result_line);
     outcome = (job_outcome){.line = j.line, .result = {.finished = true, .range_complete = true}};
     outcome.line.task.bits_high = 61;

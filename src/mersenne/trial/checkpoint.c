@@ -74,6 +74,14 @@ static bool take_number(char **rest, uint64_t max, uint64_t *value)
     return *rest && parse_unsigned(cut_field(rest, ' '), max, value);
 }
 
+/* Some versions of mfaktc put each factor in double quotes. */
+static bool take_factor(char **list, mpz_t q)
+{
+    char *digits = cut_field(list, ',');
+    digits += *digits == '"';
+    return mpz_set_str(q, cut_field(&digits, '"'), 10) == 0;
+}
+
 static bool take_factors(char **rest, uint32_t exponent, tf_factors *factors)
 {
     uint64_t count = 0;
@@ -84,9 +92,8 @@ static bool take_factors(char **rest, uint32_t exponent, tf_factors *factors)
     mpz_init(q);
     bool ok = true;
     for (; ok && count > 0; count--)
-        ok = list && mpz_set_str(q, cut_field(&list, ','), 10) == 0 && mpz_cmp_ui(q, 1) > 0 &&
-             mpz_sizeinbase(q, 2) <= 96 && tf_divides(exponent, q) &&
-             tf_factors_add(factors, exponent, q, &(tyto_error){0});
+        ok = list && take_factor(&list, q) && mpz_cmp_ui(q, 1) > 0 && mpz_sizeinbase(q, 2) <= 96 &&
+             tf_divides(exponent, q) && tf_factors_add(factors, exponent, q, &(tyto_error){0});
     mpz_clear(q);
     return ok;
 }
