@@ -1,7 +1,7 @@
 /* The device's products against GMP's, over shapes that between them use every radix and path.
  *
- * TYTO_TEST_DEVICE names the device. TYTO_TEST_LONGEST, in words, adds the default shapes up to
- * that length, each at both ends of its range of exponents. */
+ * TYTO_TEST_DEVICE names the device. TYTO_TEST_EXPONENTS=LEAST,MOST runs nothing but the default
+ * shapes for those exponents, each at both ends of its range. */
 #include "mersenne/ring/plan.h"
 #include "mersenne/ring/weights.h"
 #include "support/support.h"
@@ -194,7 +194,7 @@ static void a_short_transform_shows_in_the_roundoff(void **state)
 static uint32_t check_default(uint32_t exponent)
 {
     trial t;
-    trial_open(&t, exponent, NULL);
+    trial_open(&t, exponent, ""); /* the cost model's choice, which the planner must not hide */
     random_residue(t.expected, exponent);
     set_expected(&t);
     double roundoff = check_squares(&t, 3);
@@ -208,9 +208,12 @@ static uint32_t check_default(uint32_t exponent)
 static void default_shapes_hold_at_both_ends_of_their_range(void **state)
 {
     (void)state;
-    const char *longest = getenv("TYTO_TEST_LONGEST");
-    uint32_t last = longest ? (uint32_t)strtoul(longest, NULL, 10) : 1100;
-    for (uint32_t exponent = 20001; weights_least_words(exponent) <= last;) {
+    const char *range = getenv("TYTO_TEST_EXPONENTS");
+    char *rest = NULL;
+    uint32_t exponent = (uint32_t)strtoul(range ? range : "20000,20001", &rest, 10) | 1;
+    uint32_t most = (uint32_t)strtoul(rest + (*rest == ','), NULL, 10);
+    assert_true(exponent <= most);
+    while (exponent <= most) {
         uint32_t top = weights_largest_exponent(check_default(exponent));
         check_default((top - 1 - (uint32_t)test_random_below(100)) | 1);
         exponent = (top + 1 + (uint32_t)test_random_below(100)) | 1;
@@ -247,5 +250,7 @@ int main(void)
         cmocka_unit_test(default_shapes_hold_at_both_ends_of_their_range),
         cmocka_unit_test(impossible_plans_are_refused),
     };
+    if (getenv("TYTO_TEST_EXPONENTS"))
+        cmocka_set_test_filter("default_shapes_*");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
