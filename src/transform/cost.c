@@ -5,42 +5,42 @@
 
 #include <math.h>
 
-#ifndef FIT
-#define FIT static const
-#endif
-FIT struct {
+static const struct {
     /* Nanoseconds of a unit's time for each of a warp's ... */
-    double instruction, bank_cycle, word, odd_radix;
+    double instruction, bank_cycle, word, odd_radix, twist;
+    double turn;  /* ... and for each item */
     double alone; /* more, where no other item fills the pipe that this one leaves idle */
     /* ... and of one warp's time, where nothing else hides it. */
     double serial_instruction, serial_point, stage;
     double fetch, fetch_point, plain_point; /* an item whose arrival is not hidden */
     double cached_point, missed_point, narrow, cache_share;
     double barrier, barrier_block, mail, mail_position, launch, outer;
-    double
-        overlap; /* the exponent with which work and memory add: large where one hides the other */
-} fit = {.instruction = 0.0836,
-         .bank_cycle = 0.578,
-         .word = 1.22,
-         .odd_radix = 0.68,
-         .alone = 0.316,
-         .serial_instruction = 0.627,
-         .serial_point = 2.02,
-         .stage = 19.3,
-         .fetch = 305,
-         .fetch_point = 0.581,
-         .plain_point = 0.317,
-         .cached_point = 0.845,
-         .missed_point = 0.596,
-         .narrow = 0.259,
-         .cache_share = 0.349,
-         .barrier = 1150,
-         .barrier_block = 1.77,
-         .mail = 117,
-         .mail_position = 0.378,
-         .launch = 6180,
+    /* The exponent with which work and memory add: large where one hides the other. */
+    double overlap;
+} fit = {.instruction = 0.155,
+         .bank_cycle = 0.277,
+         .word = 0.394,
+         .odd_radix = 0.131,
+         .twist = 6.4,
+         .turn = 144,
+         .alone = 0.405,
+         .serial_instruction = 0.803,
+         .serial_point = 1.57,
+         .stage = 5.15,
+         .fetch = 765,
+         .fetch_point = 0.523,
+         .plain_point = 0.329,
+         .cached_point = 0.832,
+         .missed_point = 0.587,
+         .narrow = 0.228,
+         .cache_share = 0.348,
+         .barrier = 542,
+         .barrier_block = 1.11,
+         .mail = 48.2,
+         .mail_position = 0.361,
+         .launch = 6150,
          .outer = 1.08,
-         .overlap = 8.01};
+         .overlap = 8.03};
 
 enum { WARP = 32, BANK_POINTS = 8 };
 #define H100_UNIT_RATE 126.7e9
@@ -74,10 +74,11 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
     const fft_axis *a = &l->axes[axis];
     const uint32_t *radices = l->shape.radices[axis];
     double slowness = H100_UNIT_RATE * caps->units / caps->fp64_rate;
-    item_cost cost = {0};
+    item_cost cost = {.shared = fit.turn};
     for (uint32_t s = 0; s < a->stages; s++) {
         uint32_t points = 0;
         double count = fft_butterflies(l, axis, s, &points);
+        uint32_t exponents[FFT_MAX_RADIX];
         double rounds = ceil(count / l->shape.threads);
         double warps = ceil(count / rounds / WARP) * rounds;
         bool has_words = axis == FFT_COLUMNS && s == 0;
@@ -92,6 +93,7 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
             ((fit.instruction + H100_INSTRUCTION * fmax(0, slowness - 1)) * instructions +
              fit.bank_cycle * bank_cycles +
              fit.odd_radix * (fft_radix_instructions(radices[s]) - 3 * log2(radices[s])) +
+             fit.twist * fft_powers(radices[s], exponents) / points +
              fit.word * has_words * (1 + 0.3 * l->shape.wide));
         cost.serial +=
             rounds * points *

@@ -9,7 +9,7 @@
  * length. The constants are fitted to measurements; docs/transform.md has the method. */
 static double safe_bits(uint32_t words)
 {
-    return 24.1 - 0.258 * log2(words);
+    return 24.0 - 0.258 * log2(words);
 }
 
 uint32_t weights_largest_exponent(uint32_t words)
