@@ -137,7 +137,7 @@ static const char *work_folder(void)
     return folder;
 }
 
-#define FIT "milkyway", "fit", "--device", "cpu", "--population", "3", "--generations", "6"
+#define FIT "milkyway", "fit", "--device", "cpu", "--population", "3", "--generations", "14"
 #define OUTPUT "fit-23-streams2-seed1.lua"
 
 static void a_stopped_fit_resumes_to_the_same_answer(void **state)
