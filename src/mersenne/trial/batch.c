@@ -11,7 +11,7 @@ enum { SHALLOWEST_SIEVE = 62, PLANTING_TRIES = 256 };
 /* Plans 2^p: its leading bits give the start, which must be below half of every candidate. */
 static uint32_t plan_power(tf_run *run, uint32_t exponent, uint32_t candidate_bits)
 {
-    for (; exponent > candidate_bits - 2; exponent /= 2, run->squarings++)
+    for (; exponent > candidate_bits - 2; exponent /= 2)
         run->doublings = run->doublings >> 1 | exponent << 31;
     return exponent;
 }
@@ -20,7 +20,7 @@ static uint32_t plan_power(tf_run *run, uint32_t exponent, uint32_t candidate_bi
 static uint32_t plan_inverse_power(tf_run *run, uint32_t exponent, uint32_t shift)
 {
     uint64_t d = (uint64_t)exponent + shift;
-    for (; d > shift; d = (d + 1) / 2, run->squarings++)
+    for (; d > shift; d = (d + 1) / 2)
         run->doublings = run->doublings >> 1 | (uint32_t)d << 31;
     return shift - (uint32_t)d;
 }
@@ -49,6 +49,7 @@ static void add_run(tf_batch *batch, uint32_t exponent, const mpz_t first, uint3
     *run = (tf_run){.step = {(uint32_t)step_of(exponent), (uint32_t)(step_of(exponent) >> 32)},
                     .count = count,
                     .primes = count_primes(batch->engine, exponent, first, count),
+                    .doublings = 1U << 31,
                     .planted = 1,
                     .mask = UINT32_MAX};
     tf_to_words(run->first, first);

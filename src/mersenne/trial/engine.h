@@ -15,7 +15,6 @@ typedef struct tf_run {
     uint32_t first_block;
     uint32_t primes;
     uint32_t start[3];
-    uint32_t squarings;
     uint32_t doublings;
     uint32_t planted;
     uint32_t mask;

@@ -1,8 +1,8 @@
 /* Squaring modulo q with the FP64 and integer pipes side by side.
  *
- * The next value is x' = f x^2 + Q q, with f = 1 or 2 and Q near -f x^2 / q, so |x'| is about q
- * / 2. Doubles find Q in two digits, and may round freely. Integers find x' exactly but only modulo
- * a power of 2, so they need only the low halves of their products.
+ * The next value is x' = f x^2 + Q q, with f = 1 or 2 and Q chosen to bring |x'| to about half of
+ * q. Doubles find Q in two digits, and may round freely. Integers find x' exactly but only modulo a
+ * power of 2, so they need only the low halves of their products.
  *
  * Write x = A + b, where b is the low SPLIT bits. A^2 is exact as a sum of two doubles, and the
  * first digit of Q cancels the larger. All that is left fits one double T well enough for the
@@ -19,16 +19,20 @@
 #endif
 
 #define ROUNDER 0x1.8p52
-#define ROUNDER_HIGH 0x43380000U /* its high word */
 
-/* Doubles hold A / 2 and b in some unit, so that the cross term needs no factor of 2, and q in the
- * square of twice that unit. */
+/* Doubles hold A / 2 and b in some unit, so that the cross term needs no factor of 2. They divide
+ * x^2 by q / 2, held in the square of twice that unit, so doubling costs them nothing: for f = 1
+ * the rounders are twice as large, and make the digits even. */
+#define GRAIN(doubled) ((doubled) ? 1.0 : 2.0)
+#define SECOND_ROUNDER(doubled) (ROUNDER * GRAIN(doubled))
+#define SECOND_HIGH(doubled) ((doubled) ? 0x43380000U : 0x43480000U) /* its high word */
 #if WIDE
-#define Q_SCALE 0x1p-92
-#define FIRST_ROUNDER (ROUNDER * 0x1p46)
+#define Q_SCALE 0x1p-65
+/* It makes up for SECOND_HIGH. */
+#define FIRST_ROUNDER(doubled) ((ROUNDER - (SECOND_HIGH(doubled) >> 14)) * GRAIN(doubled) * 0x1p46)
 #else
-#define Q_SCALE 0x1p-2
-#define FIRST_ROUNDER (ROUNDER * 0x1p32)
+#define Q_SCALE 0x1p-3
+#define FIRST_ROUNDER(doubled) (SECOND_ROUNDER(doubled) * 0x1p32)
 #endif
 
 typedef struct modulus {
@@ -69,16 +73,15 @@ typedef struct quotient {
 
 INLINE quotient divide_square(double a, double b, const modulus *m, bool doubled)
 {
-    double times = doubled ? a + a : a;
-    double high = times * a;
-    double low = fma(times, a, -high);
+    double high = a * a;
+    double low = fma(a, a, -high);
     quotient d;
-    d.first = fma(-high, m->inverse, FIRST_ROUNDER);
-    double digit = d.first - FIRST_ROUNDER;
+    d.first = fma(-high, m->inverse, FIRST_ROUNDER(doubled));
+    double digit = d.first - FIRST_ROUNDER(doubled);
     low = fma(digit, m->tail, low);
-    low = fma(WIDE || SMALL ? fma(b, doubled ? 0.5 : 0.25, times) : times, b, low);
+    low = fma(WIDE || SMALL ? fma(b, 0.25, a) : a, b, low);
     d.rest = fma(digit, m->head, high) + low;
-    d.second = fma(-d.rest, m->inverse, ROUNDER);
+    d.second = fma(-d.rest, m->inverse, SECOND_ROUNDER(doubled));
     return d;
 }
 
@@ -94,8 +97,9 @@ INLINE value value_of(triple x)
 INLINE value square(value x, const modulus *m, bool doubled)
 {
     u32 x1 = (u32)x.high;
-    double a = (double)((i64)x.high >> 14);
-    double b = double_from_halves((i32)(0x40600000 | (x1 & 0x3fff)), (i32)x.low) - 0x1p7;
+    u32 a1 = x1 & ~0x3fffU;
+    double a = (double)(i64)join_words(high_word(x.high), a1);
+    double b = double_from_halves((i32)(0x41400000 + x1 - a1), (i32)x.low) - 0x1p21;
     quotient d = divide_square(a, b, m, doubled);
 
     u64 low = (u64)x.low * x.low;
@@ -107,7 +111,7 @@ INLINE value square(value x, const modulus *m, bool doubled)
         x0 <<= 1;
     }
     u32 d0 = (u32)double_low(d.second);
-    u64 d12 = ((u64)double_bits(d.first) << 14) + (u32)double_high(d.second) - ROUNDER_HIGH;
+    u64 d12 = ((u64)double_bits(d.first) << 14) + (u32)double_high(d.second);
     u32 q1 = (u32)m->q.high;
     high = add_product(add_product(high, d0, q1), (u32)d12, m->q.low);
     high = add_high_product(high, d0, high_word(m->q.high));
@@ -141,23 +145,23 @@ INLINE value value_of(triple x)
 INLINE value square(value x, const modulus *m, bool doubled)
 {
     quotient d = divide_square(x.half_a, (double)x.b, m, doubled);
-    double near = fma(d.second - ROUNDER, m->head, d.rest);
+    double near = fma(d.second - SECOND_ROUNDER(doubled), m->head, d.rest);
 
     u64 next = (u64)((i64)x.b * x.b);
     next = add_high_product(doubled ? next + next : next, x.a << (1 + doubled), (u32)x.b);
     u32 d0 = (u32)double_low(d.second);
-    u32 d1 = (u32)double_high(d.second) + (u32)double_low(d.first) - ROUNDER_HIGH;
+    u32 d1 = (u32)double_high(d.second) + (u32)double_low(d.first) - SECOND_HIGH(doubled);
     next = add_high_product(add_high_product(next, d0, (u32)m->q.high), d1, m->q.low);
     next = add_product(next, d0, m->q.low);
 
     /* An estimate of A / 2^32 that is too high by less than 2^32, which the exact word corrects.
-     * Raising its exponent changes the unit from that of q to that of A. */
-    double above = near + (ROUNDER + 0x3p30) * 0x1p30;
+     * Raising its exponent changes the unit from that of T to that of A. */
+    double above = near + (ROUNDER + 0x3p30) * GRAIN(doubled) * 0x1p29;
     value v;
     v.b = (i32)next;
     v.a = high_word(next) + ((u32)next >> 31);
-    u32 top =
-        subtract_with_borrow((u32)double_high(above), 0U - (1U << 20), (u32)double_low(above), v.a);
+    u32 top = subtract_with_borrow((u32)double_high(above), 0U - ((1U + doubled) << 20),
+                                   (u32)double_low(above), v.a);
     v.half_a = double_from_halves((i32)top, (i32)v.a) - ROUNDER * 0x1p31;
     return v;
 }

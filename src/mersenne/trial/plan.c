@@ -7,10 +7,15 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The best shape hardly depends on the exponent, so all share the timings of this one. */
-enum { TIMING_EXPONENT = 136279879 };
 static const double warming_seconds = 0.03;
 static const double timing_seconds = 0.06;
+
+/* The best shape hardly depends on the exponent, so all share one's timings. Below 2^64 only a
+ * small exponent has enough candidates to time. */
+static uint32_t timing_exponent(uint32_t bits)
+{
+    return bits < 64 ? 10007 : 136279879;
+}
 
 /* Steps for at least `seconds`, and adds up the candidates that the launches had. */
 static bool scan_for(tf_scan *scan, double seconds, double *candidates, tyto_error *err)
@@ -27,18 +32,18 @@ static bool scan_for(tf_scan *scan, double seconds, double *candidates, tyto_err
 bool tf_variant_try(gpu *g, const tf_variant *variant, uint32_t bits, double *seconds,
                     tyto_error *err)
 {
+    uint32_t exponent = timing_exponent(bits);
     tf_engine engine = {
-        .gpu = g, .variant = *variant, .exponent = TIMING_EXPONENT, .capacity = TF_USUAL_CAPACITY};
+        .gpu = g, .variant = *variant, .exponent = exponent, .capacity = TF_USUAL_CAPACITY};
     tf_range range;
-    tf_range_init_bits(&range, TIMING_EXPONENT, bits - 1, bits);
+    tf_range_init_bits(&range, exponent, bits - 1, bits);
     tf_scan scan = {.engine = &engine, .range = &range};
     double candidates = 0;
     bool ok = tf_engine_open(&engine, err) && tf_scan_step(&scan, err) &&
               scan_for(&scan, warming_seconds, &candidates, err);
     double started = os_now();
     ok = ok && scan_for(&scan, timing_seconds, &candidates, err);
-    /* A range of few bits can be over before the timing starts. */
-    *seconds = 1e9 * (candidates > 0 ? (os_now() - started) / candidates : 1 / fmax(scan.rate, 1));
+    *seconds = 1e9 * (os_now() - started) / fmax(candidates, 1);
     tf_scan_end(&scan);
     tf_range_clear(&range);
     tf_engine_close(&engine);

@@ -7,10 +7,9 @@ typedef struct run {
     u32 first_block; /* of the launch */
     u32 primes;      /* how many of the table to sieve with */
     u32 start[3];    /* the value to square */
-    u32 squarings;
-    u32 doublings; /* from the top bit down: whether each square is doubled */
-    u32 planted;   /* a residue is reported if its low word is 1, or matches this ... */
-    u32 mask;      /* ... in these bits */
+    u32 doublings;   /* from the top bit down: whether each square is doubled, then a 1 and zeros */
+    u32 planted;     /* a residue is reported if its low word is 1, or matches this ... */
+    u32 mask;        /* ... in these bits */
 } run;
 
 typedef struct sieving_prime {

@@ -21,17 +21,19 @@ INLINE triple candidate_at(triple first, u32 step_low, u32 step_high, u32 index)
     return q;
 }
 
-INLINE void take_powers(value *x, const modulus *m, u32 squarings, u32 doublings)
+INLINE void square_all(value *x, const modulus *m, bool doubled)
 {
-    LOOP (; squarings > 0; squarings--) {
-        if (doublings >> 31) {
-            EACH (i, GROUP)
-                x[i] = square(x[i], &m[i], true);
-        } else {
-            EACH (i, GROUP)
-                x[i] = square(x[i], &m[i], false);
-        }
-        doublings <<= 1;
+    EACH (i, GROUP)
+        x[i] = square(x[i], &m[i], doubled);
+}
+
+INLINE void take_powers(value *x, const modulus *m, u32 doublings)
+{
+    LOOP (; doublings != 1U << 31;) {
+        LOOP (; doublings < 1U << 31; doublings <<= 1)
+            square_all(x, m, false);
+        LOOP (; doublings > 1U << 31; doublings <<= 1)
+            square_all(x, m, true);
     }
 }
 
@@ -57,7 +59,7 @@ INLINE void test_survivors(const segment *s, GLOBAL const run *runs, u32 run_ind
             m[i] = modulus_of(candidate_at(first, r.step[0], r.step[1], bits[i]));
             x[i] = start;
         }
-        take_powers(x, m, r.squarings, r.doublings);
+        take_powers(x, m, r.doublings);
         u32 lows[GROUP];
         bool any = false;
         EACH (i, GROUP) {

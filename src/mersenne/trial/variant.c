@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define TRIAL "mersenne/trial/"
 #define COMMON_FILES "gpu/primitives.cl", "gpu/words.cl", TRIAL "run.cl", TRIAL "sieve.cl"
@@ -23,9 +24,9 @@ static const struct arithmetic {
 
 /* Shapes to try with each arithmetic, the likely fastest first. */
 static const tf_variant gpu_shapes[] = {
-    {0, 20, 32, 256, 2}, {0, 20, 32, 256, 3}, {0, 20, 64, 256, 4},
-    {0, 21, 64, 512, 2}, {0, 19, 32, 256, 2}, {0, 21, 64, 256, 3},
-    {0, 18, 16, 128, 2}, {0, 19, 16, 256, 1}, {0, 16, 8, 64, 2},
+    {0, 21, 64, 256, 3}, {0, 22, 64, 512, 2}, {0, 21, 64, 512, 2},
+    {0, 22, 96, 256, 4}, {0, 20, 32, 256, 2}, {0, 20, 32, 256, 3},
+    {0, 19, 16, 256, 2}, {0, 18, 16, 128, 2}, {0, 16, 8, 64, 2},
 };
 static const tf_variant cpu_shapes[] = {{0, 18, 16, 32, 4}, {0, 20, 64, 32, 4}, {0, 16, 4, 32, 2}};
 
@@ -90,12 +91,18 @@ size_t tf_variants_list(const gpu_caps *caps, uint32_t bits_low, uint32_t bits_h
     const tf_variant *shapes = caps->is_cpu ? cpu_shapes : gpu_shapes;
     size_t shape_count = (caps->is_cpu ? sizeof cpu_shapes : sizeof gpu_shapes) / sizeof *shapes;
     size_t count = 0;
-    for (const tf_variant *shape = shapes; shape < shapes + shape_count; shape++) {
-        if (shape->threads > caps->max_threads || shared_bytes(shape) > caps->shared_per_block)
-            continue;
-        for (size_t i = 0; i < arithmetic_count; i++) {
+    for (size_t i = 0; i < arithmetic_count; i++) {
+        size_t first = count;
+        for (const tf_variant *shape = shapes; shape < shapes + shape_count; shape++) {
+            if (shape->threads > caps->max_threads || shared_bytes(shape) > caps->shared_per_block)
+                continue;
             variants[count] = *shape;
             variants[count++].arithmetic = list[i];
+        }
+        if (first > 1) {
+            tf_variant second = variants[first];
+            memmove(variants + 2, variants + 1, (first - 1) * sizeof *variants);
+            variants[1] = second;
         }
     }
     return count;
@@ -114,6 +121,12 @@ tf_variant_name tf_variant_describe(const tf_variant *variant)
 uint32_t tf_variant_segment_bits(const tf_variant *variant)
 {
     return variant->kibibytes << 13;
+}
+
+/* Of a unit's 64 Ki registers, this leaves a thread the 64, 80 or 128 that its group needs. */
+static uint32_t threads_per_unit(const tf_variant *variant)
+{
+    return variant->group <= 2 ? 1024 : variant->group == 3 ? 768 : 512;
 }
 
 gpu_source tf_search_source(const tf_variant *variant, tf_defines *defines)
@@ -135,7 +148,7 @@ gpu_source tf_search_source(const tf_variant *variant, tf_defines *defines)
                         .defines = defines->text,
                         .threads = variant->threads,
                         .shared = shared_bytes(variant),
-                        .blocks_per_unit = (variant->group <= 2 ? 1024 : 512) / variant->threads};
+                        .blocks_per_unit = threads_per_unit(variant) / variant->threads};
 }
 
 gpu_source tf_roots_source(const gpu_caps *caps)
