@@ -142,7 +142,7 @@ static void the_sieve_keeps_exactly_the_numbers_without_a_small_factor(void **st
 {
     (void)state;
     /* The last has a GPU's many threads, and primes that reach past its short segment. */
-    tf_variant shapes[] = {variant_with(device, TF_INTEGER_87), {TF_INTEGER_87, 16, 2, 128, 3}};
+    tf_variant shapes[] = {variant_with(device, TF_INTEGER_87), {TF_INTEGER_87, 16, 3, 128, 3}};
     for (size_t i = 0; i < 2; i++) {
         uint32_t segment = tf_variant_segment_bits(&shapes[i]);
         const uint32_t counts[] = {1, 33, 300, segment, segment + 1, 270000};

@@ -17,7 +17,7 @@ static const double progress_seconds = 0.25;
 static const double longest_planning = 20;
 /* Candidates a second on one CPU core and on one unit of a GPU, roughly and before the sieve. */
 static const double core_rate = 3e7;
-static const double unit_rate = 1e9;
+static const double unit_rate = 1.2e9;
 
 typedef struct search {
     const tyto_task *task;

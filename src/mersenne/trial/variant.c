@@ -24,8 +24,8 @@ static const struct arithmetic {
 
 /* Shapes to try with each arithmetic, the likely fastest first. */
 static const tf_variant gpu_shapes[] = {
-    {0, 21, 64, 256, 3}, {0, 22, 64, 512, 2}, {0, 21, 64, 512, 2},
-    {0, 22, 96, 256, 4}, {0, 20, 32, 256, 2}, {0, 20, 32, 256, 3},
+    {0, 22, 96, 256, 4}, {0, 22, 64, 512, 2}, {0, 21, 44, 256, 3},
+    {0, 20, 32, 256, 2}, {0, 22, 64, 256, 3}, {0, 21, 44, 512, 2},
     {0, 19, 16, 256, 2}, {0, 18, 16, 128, 2}, {0, 16, 8, 64, 2},
 };
 static const tf_variant cpu_shapes[] = {{0, 18, 16, 32, 4}, {0, 20, 64, 32, 4}, {0, 16, 4, 32, 2}};
@@ -54,6 +54,14 @@ uint32_t tf_arithmetic_shift(tf_arithmetic arithmetic)
 static uint32_t shared_bytes(const tf_variant *variant)
 {
     return (variant->kibibytes << 10) + 4 * (1 + variant->threads + variant->threads / 16);
+}
+
+/* A large segment pays only where a second block can test while the first sieves. */
+static bool fits(const tf_variant *shape, const gpu_caps *caps)
+{
+    return shape->threads <= caps->max_threads && shared_bytes(shape) <= caps->shared_per_block &&
+           (caps->is_cpu || shape->kibibytes < 48 ||
+            2 * shared_bytes(shape) <= caps->shared_per_unit);
 }
 
 /* Adds the first of three arithmetics that covers the range. */
@@ -94,7 +102,7 @@ size_t tf_variants_list(const gpu_caps *caps, uint32_t bits_low, uint32_t bits_h
     for (size_t i = 0; i < arithmetic_count; i++) {
         size_t first = count;
         for (const tf_variant *shape = shapes; shape < shapes + shape_count; shape++) {
-            if (shape->threads > caps->max_threads || shared_bytes(shape) > caps->shared_per_block)
+            if (!fits(shape, caps))
                 continue;
             variants[count] = *shape;
             variants[count++].arithmetic = list[i];
