@@ -18,7 +18,7 @@ typedef struct tf_primes {
 /* Those below `limit`, less the exponent, which divides every step and no candidate. */
 tf_primes tf_primes_list(uint32_t limit, uint32_t exponent, tyto_error *err);
 uint32_t tf_primes_below(const tf_primes *primes, uint32_t limit);
-/* An index from which on every table's primes are above `limit`, which is at least 256. */
+/* An index from which on every table's primes are above `limit`, which is at least 64. */
 uint32_t tf_primes_bound(uint32_t limit);
 
 #endif
