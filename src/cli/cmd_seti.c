@@ -1,0 +1,220 @@
+#include "base/file.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "cli/display.h"
+#include "cli/seti_compare.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <tyto/seti.h>
+
+typedef struct session {
+    const char *input, *output, *report;
+    bool json, is_folder;
+    tyto_seti_job *jobs;
+    size_t count;
+    display screen;
+    tyto_observer observer;
+    size_t shown_job; /* with when its progress was first heard of, and how far it was then */
+    double first_time, first_share;
+    int status;
+} session;
+
+static void on_message(void *context, const char *line)
+{
+    session *s = context;
+    s->observer.message(s->observer.context, line);
+}
+
+static void on_progress(void *context, size_t job, double share, uint32_t pairs)
+{
+    session *s = context;
+    if (s->first_time == 0 || s->shown_job != job) {
+        s->shown_job = job;
+        s->first_time = os_now();
+        s->first_share = share;
+    }
+    double done = (share - s->first_share) * pairs;
+    tyto_progress progress = {.iteration = (uint32_t)(share * pairs),
+                              .total = pairs,
+                              .seconds_per_iteration =
+                                  done > 0 ? (os_now() - s->first_time) / done : 0};
+    s->screen.label = s->is_folder ? s->jobs[job].workunit + strlen(s->input) + 1 : NULL;
+    s->observer.progress(s->observer.context, &progress);
+}
+
+static bool should_stop(void *context)
+{
+    (void)context;
+    return os_stop_requested();
+}
+
+static void note_failure(session *s, const tyto_error *err)
+{
+    int status = cli_fail(err);
+    s->status = s->status == CLI_OK ? status : s->status;
+}
+
+static void print_signals(session *s, const tyto_seti_job *job, const tyto_seti_result *result)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        tyto_error err = {0};
+        if (result->signals[i].fft_len == 0)
+            continue; /* the result file's stand-in for no best Gaussian */
+        char *line = tyto_seti_signal_json(&result->signals[i], job->workunit, &err);
+        if (!line) {
+            note_failure(s, &err);
+            return;
+        }
+        puts(line);
+        free(line);
+    }
+}
+
+static void on_done(void *context, size_t index, const tyto_seti_result *result,
+                    const tyto_error *err)
+{
+    session *s = context;
+    const tyto_seti_job *job = &s->jobs[index];
+    display_clear(&s->screen);
+    if (!result) {
+        note_failure(s, err);
+    } else if (!result->finished) {
+        (void)fprintf(stderr, "%s: stopped and saved; the same command goes on from there\n",
+                      job->workunit);
+    } else if (s->json) {
+        print_signals(s, job, result);
+    } else {
+        size_t counts[TYTO_SETI_KINDS] = {0};
+        for (size_t i = 0; i < result->count; i++)
+            counts[result->signals[i].kind] += !result->signals[i].best;
+        printf("%s: spikes %zu, autocorrelations %zu, Gaussians %zu, pulses %zu, triplets %zu%s\n",
+               job->result, counts[TYTO_SPIKE], counts[TYTO_AUTOCORR], counts[TYTO_GAUSSIAN],
+               counts[TYTO_PULSE], counts[TYTO_TRIPLET], result->overflow ? " (overflow)" : "");
+    }
+    (void)fflush(stdout);
+}
+
+/* "folder/stem.ending", where the stem is the first `length` bytes of `name`. */
+static char *sibling(const char *folder, const char *name, size_t length, const char *ending,
+                     tyto_error *err)
+{
+    return text_format(err, "%s/%.*s%s", folder, (int)length, name, ending);
+}
+
+static bool add_job(session *s, const char *name, size_t *done, tyto_error *err)
+{
+    size_t stem = strlen(name) - strlen(".wu");
+    tyto_seti_job *job = &s->jobs[s->count++];
+    job->workunit = sibling(s->input, name, strlen(name), "", err);
+    job->result = sibling(s->output ? s->output : s->input, name, stem, ".result", err);
+    job->report = s->report ? sibling(s->report, name, stem, ".html", err) : NULL;
+    if (err->kind != TYTO_OK || !os_exists(job->result))
+        return err->kind == TYTO_OK;
+    free((void *)job->workunit);
+    free((void *)job->result);
+    free((void *)job->report);
+    s->count--;
+    ++*done;
+    return true;
+}
+
+/* A workunit that has a result is left alone, so a folder resumes and no result is replaced. */
+static bool list_folder(session *s, tyto_error *err)
+{
+    os_names list = {0};
+    size_t done = 0;
+    bool ok = os_list_folder(s->input, &list, err) &&
+              (s->jobs = allocate((list.count + 1) * sizeof *s->jobs, err));
+    for (size_t i = 0; ok && i < list.count; i++) {
+        const char *dot = strrchr(list.names[i], '.');
+        if (dot && text_same(dot, ".wu"))
+            ok = add_job(s, list.names[i], &done, err);
+    }
+    os_names_free(&list);
+    if (ok && s->count + done == 0)
+        return fail(err, TYTO_BAD_INPUT, "%s has no workunits; their names must end in .wu.",
+                    s->input);
+    if (ok && done > 0)
+        (void)fprintf(stderr, "Skipping %zu of %zu workunits, which have results already.\n", done,
+                      s->count + done);
+    return ok && (!s->output || os_make_folders(s->output, err)) &&
+           (!s->report || os_make_folders(s->report, err));
+}
+
+static void search(session *s, tyto_seti_options *options)
+{
+    tyto_error err = {0};
+    os_file_info info;
+    tyto_seti_job single = {s->input, s->output ? s->output : "result.sah", s->report};
+    s->is_folder = os_stat(s->input, &info) && info.is_folder;
+    if (!s->is_folder) {
+        s->jobs = &single;
+        s->count = 1;
+    }
+    s->observer = display_observer(&s->screen);
+    os_catch_stop_signals();
+    bool ok =
+        (!s->is_folder || list_folder(s, &err)) && tyto_seti_run(s->jobs, s->count, options, &err);
+    if (!ok && s->status == CLI_OK)
+        note_failure(s, &err);
+    for (size_t i = 0; s->is_folder && i < s->count; i++) {
+        free((void *)s->jobs[i].workunit);
+        free((void *)s->jobs[i].result);
+        free((void *)s->jobs[i].report);
+    }
+    if (s->is_folder)
+        free(s->jobs);
+    s->jobs = NULL;
+}
+
+static int run(const cli_command *command, int argc, char **argv)
+{
+    if (argc > 0 && strcmp(argv[0], "compare") == 0)
+        return seti_compare_command(argc - 1, argv + 1);
+    static char long_output[] = "--output";
+    for (int i = 0; i < argc && strcmp(argv[i], "--") != 0; i++)
+        argv[i] = strcmp(argv[i], "-o") == 0 ? long_output : argv[i];
+
+    session s = {0};
+    tyto_seti_options options = {.message = on_message,
+                                 .progress = on_progress,
+                                 .should_stop = should_stop,
+                                 .done = on_done,
+                                 .context = &s};
+    uint64_t save_seconds = 0;
+    const cli_option table[] = {
+        {"output", "PATH",
+         "the result, or for a folder their folder; also -o (default: result.sah)",
+         .string = &s.output},
+        {"report", "PATH", "also write an HTML page, or for a folder a folder of them",
+         .string = &s.report},
+        {"json", NULL, "print the signals as JSON, one to a line", .flag = &s.json},
+        {"device", "D", "a device from `tyto devices` (default: the fastest)",
+         .string = &options.device},
+        {"save-every", "SECONDS", "the time between checkpoints (default: 30)",
+         .number = &save_seconds, .min = 1},
+        {"plan", "PLAN", "how to use the device, such as 8192:32 (default: the fastest)",
+         .string = &options.plan},
+        {0},
+    };
+    cli_operands operands = {.max = 1};
+    if (!cli_parse(command, table, argc, argv, &operands, &s.status))
+        return s.status;
+    s.input = operands.count > 0 ? operands.values[0] : "work_unit.sah";
+    options.save_seconds = (double)save_seconds;
+    search(&s, &options);
+    return s.status;
+}
+
+const cli_command cmd_seti = {
+    .name = "seti",
+    .operands = "[WORKUNIT | FOLDER]",
+    .summary = "Search SETI@home workunits, or compare two results",
+    .details = "With no workunit it reads work_unit.sah. In a folder, each NAME.wu that has no\n"
+               "NAME.result gets one. A search that was stopped or killed goes on from its last\n"
+               "checkpoint.\n"
+               "Examples: tyto seti a.wu -o a.result --report a.html\n"
+               "          tyto seti compare a.result stock.result",
+    .run = run,
+};

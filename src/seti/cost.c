@@ -1,0 +1,30 @@
+#include "seti/cost.h"
+
+/* Picoseconds for each sample of a pair, or each addition of a fold. */
+#define TRANSFORM 4.0
+#define SECOND_PASS 2.2
+#define AUTOCORR 3.5
+#define GAUSSIANS 3.5
+#define WINDOWS 4.0
+#define FOLD_ADDITION 0.09
+
+double seti_pair_cost(const seti_trials *trials, uint32_t pair)
+{
+    const seti_length *at = &trials->lengths[trials->pairs[pair].bits];
+    double in_windows = (double)at->windows * at->window * at->length;
+    double each = TRANSFORM + SECOND_PASS * (at->length > 16384) + AUTOCORR * at->autocorrs +
+                  GAUSSIANS * at->gaussians;
+    bool pulses = trials->pairs[pair].pulses;
+    double cost = each * at->length * at->spectra + WINDOWS * (at->triplets || pulses) * in_windows;
+    if (pulses)
+        cost += FOLD_ADDITION * 0.4 * at->window * in_windows;
+    return cost * 1e-12;
+}
+
+double seti_cost(const seti_trials *trials, uint32_t first, uint32_t end)
+{
+    double sum = 0;
+    for (uint32_t pair = first; pair < end; pair++)
+        sum += seti_pair_cost(trials, pair);
+    return sum;
+}

@@ -1,0 +1,11 @@
+/* What a search's trials cost, in seconds of one H100. Other devices differ mostly by a factor. */
+#ifndef TYTO_SETI_COST_H
+#define TYTO_SETI_COST_H
+
+#include "seti/trials.h"
+
+double seti_pair_cost(const seti_trials *trials, uint32_t pair);
+/* Of the pairs from `first` up to `end`. */
+double seti_cost(const seti_trials *trials, uint32_t first, uint32_t end);
+
+#endif

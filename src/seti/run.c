@@ -1,0 +1,259 @@
+/* Workunit files in, result files out. */
+#include "base/os.h"
+#include "base/text.h"
+#include "seti/cost.h"
+#include "seti/exact/spectra.h"
+#include "seti/files/checkpoint.h"
+#include "seti/files/result.h"
+#include "seti/files/workunit.h"
+#include "seti/page.h"
+#include "seti/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAVE_SECONDS 30.0
+/* How many times slower than seti_cost says a CPU core is. */
+#define CPU_SLOWDOWN 1200.0
+
+/* A job's workunit. Reading and smoothing it need no device, and run on a thread of their own. */
+typedef struct loaded {
+    const tyto_seti_job *job;
+    seti_workunit unit;
+    seti_problem problem;
+    bool is_read;
+    os_thread *thread;
+    tyto_error err;
+} loaded;
+
+typedef struct runner {
+    const tyto_seti_options *options;
+    seti_device *device;
+    seti_plan plan;
+    bool has_plan;
+    /* The job at hand. */
+    size_t index;
+    loaded *input;
+    char *state_path;
+    bool stopped;
+} runner;
+
+static void read_input(loaded *l)
+{
+    tyto_error reason = {0};
+    l->is_read = true;
+    if (!seti_workunit_read(l->job->workunit, &l->unit, &l->err))
+        return;
+    l->problem = (seti_problem){.setup = &l->unit.setup, .samples = l->unit.samples};
+    if (!seti_trials_list(&l->unit.setup, &l->problem.trials, &reason))
+        seti_refuse(&l->err, l->job->workunit, "workunit", &reason);
+}
+
+static void load(void *argument)
+{
+    loaded *l = argument;
+    if (!l->is_read)
+        read_input(l);
+    if (l->err.kind == TYTO_OK)
+        seti_smooth(&l->unit.setup, l->unit.samples, &l->err);
+}
+
+static void start_loading(loaded *l)
+{
+    l->thread = os_thread_start(load, l, &(tyto_error){0});
+    if (!l->thread)
+        load(l);
+}
+
+static void finish_loading(loaded *l)
+{
+    os_thread_join(l->thread);
+    l->thread = NULL;
+}
+
+static void unload(loaded *l)
+{
+    finish_loading(l);
+    free(l->problem.trials.pairs);
+    seti_workunit_free(&l->unit);
+    *l = (loaded){0};
+}
+
+static void say(const runner *r, const char *subject, const char *rest)
+{
+    char line[1200];
+    (void)snprintf(line, sizeof line, "%s%s", subject, rest);
+    if (r->options->message)
+        r->options->message(r->options->context, line);
+}
+
+static bool open_device(runner *r, double cost, tyto_error *err)
+{
+    r->device = seti_device_open(r->options->device, cost * CPU_SLOWDOWN / os_cpu_count(), err);
+    if (!r->device)
+        return false;
+    const gpu_caps *caps = gpu_capabilities(seti_device_gpu(r->device));
+    char rest[300];
+    (void)snprintf(rest, sizeof rest, " (%s)%s%s", caps->backend, caps->note[0] ? "; " : "",
+                   caps->note);
+    say(r, caps->name, rest);
+    return r->has_plan || seti_choose_plan(r->device, &r->plan, err);
+}
+
+static bool save(const runner *r, const seti_findings *found, tyto_error *err)
+{
+    return seti_checkpoint_write(r->state_path, r->input->unit.digest,
+                                 r->input->problem.trials.count, found, err);
+}
+
+static void save_in_passing(void *context, const seti_findings *found)
+{
+    tyto_error failure = {0};
+    if (!save(context, found, &failure))
+        say(context, failure.message, " The search goes on without that checkpoint.");
+}
+
+static bool should_stop(runner *r)
+{
+    const tyto_seti_options *o = r->options;
+    r->stopped = r->stopped || (o->should_stop && o->should_stop(o->context));
+    return r->stopped;
+}
+
+static bool go_on(void *context, double share)
+{
+    runner *r = context;
+    const tyto_seti_options *o = r->options;
+    if (o->progress)
+        o->progress(o->context, r->index, share, r->input->problem.trials.count);
+    return !should_stop(r);
+}
+
+static bool search(runner *r, tyto_seti_result *result, tyto_error *err)
+{
+    const seti_problem *problem = &r->input->problem;
+    seti_findings found;
+    if (!seti_findings_start(&found, problem->setup, err))
+        return false;
+    if (os_exists(r->state_path))
+        say(r, r->state_path,
+            seti_checkpoint_read(r->state_path, r->input->unit.digest, problem->trials.count,
+                                 &found)
+                ? ": resuming from this checkpoint"
+                : " is damaged or for another workunit, so the search starts again");
+    double period = r->options->save_seconds > 0 ? r->options->save_seconds : SAVE_SECONDS;
+    const seti_watcher watcher = {go_on, save_in_passing, period, r};
+    seti_screen *screen = seti_screen_new(r->device, problem, &r->plan, err);
+    bool ok = screen && seti_search(screen, problem, &found, &watcher, err);
+    seti_screen_free(screen);
+    if (ok && r->stopped)
+        ok = save(r, &found, err);
+    else if (ok)
+        *result = seti_findings_finish(&found);
+    free(found.signals);
+    return ok;
+}
+
+static bool publish(const runner *r, const tyto_seti_result *result, tyto_error *err)
+{
+    const loaded *l = r->input;
+    if (!seti_result_write(l->job->result, l->unit.header, result, err))
+        return false;
+    os_remove(r->state_path);
+    /* A page may be passed on, so it does not show the user's folders. */
+    const char *name = l->job->workunit + strlen(l->job->workunit);
+    while (name > l->job->workunit && !strchr("/\\", name[-1]))
+        name--;
+    return !l->job->report || seti_page_write(l->job->report, name, &l->problem, result, err);
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    char *first = os_absolute_path(a, &(tyto_error){0});
+    char *second = os_absolute_path(b, &(tyto_error){0});
+    bool same = first && second ? strcmp(first, second) == 0 : strcmp(a, b) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
+/* The lock also shows, before any work is done, that the result's folder can be written to. */
+static os_lock *claim(const tyto_seti_job *job, tyto_error *err)
+{
+    os_file_info info;
+    if (same_file(job->workunit, job->result) || same_file(job->workunit, job->report) ||
+        same_file(job->result, job->report)) {
+        fail(err, TYTO_BAD_INPUT, "%s, its result and its report must be different files.",
+             job->workunit);
+        return NULL;
+    }
+    if (os_stat(job->result, &info) && info.is_folder) {
+        fail(err, TYTO_BAD_INPUT, "%s is a folder; name a file for the result.", job->result);
+        return NULL;
+    }
+    char *path = text_format(err, "%s.lock", job->result);
+    os_lock *lock = path ? os_lock_take(path, err) : NULL;
+    free(path);
+    return lock;
+}
+
+static bool run_job(runner *r, loaded *next, tyto_seti_result *result, tyto_error *err)
+{
+    loaded *l = r->input;
+    bool ok = true;
+    if (!r->device) {
+        read_input(l);
+        const seti_trials *t = &l->problem.trials;
+        if (l->err.kind == TYTO_OK) {
+            start_loading(l);
+            ok = open_device(r, seti_cost(t, 0, t->count), err);
+        }
+    }
+    finish_loading(l);
+    if (ok && r->device && next)
+        start_loading(next);
+    if (!ok || l->err.kind != TYTO_OK)
+        return fail(err, l->err.kind, "%s", l->err.message);
+    os_lock *lock = claim(l->job, err);
+    r->state_path = text_format(err, "%s.state", l->job->result);
+    ok = lock && r->state_path && search(r, result, err) && (r->stopped || publish(r, result, err));
+    free(r->state_path);
+    os_lock_release(lock);
+    return ok;
+}
+
+bool tyto_seti_run(const tyto_seti_job *jobs, size_t count, const tyto_seti_options *options,
+                   tyto_error *err)
+{
+    runner r = {.options = options, .has_plan = options->plan != NULL};
+    if (r.has_plan && !seti_plan_parse(options->plan, &r.plan, err))
+        return false;
+    loaded inputs[2] = {{.job = jobs}};
+    bool all_ok = true;
+    for (; r.index < count && !(r.index > 0 && should_stop(&r)); r.index++) {
+        loaded *next = &inputs[(r.index + 1) % 2];
+        next->job = &jobs[r.index + 1];
+        r.input = &inputs[r.index % 2];
+        tyto_seti_result result = {0};
+        tyto_error failure = {0};
+        bool ok = run_job(&r, r.index + 1 < count ? next : NULL, &result, &failure);
+        if (options->done)
+            options->done(options->context, r.index, ok ? &result : NULL, &failure);
+        tyto_seti_result_free(&result);
+        unload(r.input);
+        if (ok)
+            continue;
+        all_ok = fail(err, failure.kind, "%s", failure.message);
+        if (failure.kind != TYTO_BAD_INPUT && failure.kind != TYTO_IO && failure.kind != TYTO_BUSY)
+            break;
+        /* A device that failed to get a plan has none for the next job either. */
+        if (r.device && r.plan.pairs == 0)
+            break;
+    }
+    unload(&inputs[0]);
+    unload(&inputs[1]);
+    seti_device_close(r.device);
+    return all_ok;
+}

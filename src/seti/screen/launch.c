@@ -1,0 +1,194 @@
+/* The launches for one run of jobs. */
+#include "seti/screen/device.h"
+
+#include <gsl/gsl_math.h>
+#include <string.h>
+
+enum {
+    PERIODS_PER_TEAM = 16,
+    FIRST_SAMPLE = 1024, /* folds worked out to set the first bar */
+};
+
+/* Reads that a launch may ask of one unit: some tens of milliseconds for a slow one. */
+#define FOLD_READS_PER_UNIT 1e8
+
+typedef struct peak_rules {
+    uint32_t kind, threads, team_bits;
+    float threshold;
+} peak_rules;
+
+typedef struct window_shape {
+    uint32_t window, hop, windows, lane_bits, tile_bits;
+    uint32_t levels, periods, top_period[SETI_TERM_CHOICES], period_count[SETI_TERM_CHOICES];
+    uint32_t excess_start;
+    float triplet_thresh;
+} window_shape;
+
+typedef struct fold_shape {
+    uint32_t first_block, parts, group_bits, series, room[2];
+} fold_shape;
+
+typedef struct mark_range {
+    uint32_t first, end, sample;
+} mark_range;
+
+typedef struct launcher {
+    seti_screen *screen;
+    const seti_setup *setup;
+    const seti_length *at;
+    const seti_layout *layout;
+    device_run run;
+} launcher;
+
+#define BUFFER(which) GPU_BUFFER(l->screen->device->buffers[which])
+#define BUFFER_IF(wanted, which) GPU_BUFFER((wanted) ? l->screen->device->buffers[which] : NULL)
+#define LAUNCH(kernel, threads, ...)                           \
+    launch(l, kernel, threads, (const gpu_arg[]){__VA_ARGS__}, \
+           sizeof((const gpu_arg[]){__VA_ARGS__}) / sizeof(gpu_arg))
+
+static uint32_t threads_of(const launcher *l, seti_kernel kernel)
+{
+    return l->layout->variants[kernel].threads;
+}
+
+static void launch(const launcher *l, seti_kernel kernel, uint64_t threads, const gpu_arg *args,
+                   size_t count)
+{
+    seti_device *device = l->screen->device;
+    uint32_t blocks = (uint32_t)((threads + threads_of(l, kernel) - 1) / threads_of(l, kernel));
+    gpu_run(device->gpu, seti_device_kernel(device, &l->layout->variants[kernel]),
+            &(gpu_launch){.blocks = blocks, .args = args, .arg_count = count});
+}
+
+static void find_peaks(const launcher *l, tyto_seti_kind kind, uint32_t threads,
+                       seti_buffer tallies)
+{
+    double threshold = kind == TYTO_SPIKE ? l->setup->spike_thresh : l->setup->autocorr_thresh;
+    uint32_t team_bits = (uint32_t)GSL_MIN(GSL_MAX(ilogb(threads) - 7, 0), 5);
+    peak_rules rules = {kind, threads, team_bits, (float)threshold};
+    LAUNCH(SETI_PEAKS, (uint64_t)l->run.count * l->at->spectra << team_bits, GPU_VALUE(l->run),
+           GPU_VALUE(rules), BUFFER(SETI_JOBS), BUFFER(tallies), BUFFER(SETI_SINK));
+}
+
+static void transform_serially(const launcher *l, bool keep_power)
+{
+    LAUNCH(SETI_SERIAL, l->run.count, GPU_VALUE(l->run), BUFFER(SETI_JOBS), BUFFER(SETI_SAMPLES),
+           BUFFER(SETI_DATA), BUFFER_IF(keep_power, SETI_POWER), BUFFER(SETI_TALLIES),
+           BUFFER_IF(l->at->autocorrs, SETI_MEANS));
+    if (l->at->spikes)
+        find_peaks(l, TYTO_SPIKE, 1, SETI_TALLIES);
+    if (l->at->autocorrs)
+        find_peaks(l, TYTO_AUTOCORR, 1, SETI_MEANS);
+}
+
+static void transform(const launcher *l, bool keep_power)
+{
+    uint32_t spectra = l->run.count * l->at->spectra;
+    uint32_t each = seti_tile_threads(l->run.bits);
+    if (threads_of(l, SETI_WHOLE) > 0) {
+        LAUNCH(SETI_WHOLE, spectra * each, GPU_VALUE(l->run), BUFFER(SETI_JOBS),
+               BUFFER(SETI_SAMPLES), BUFFER_IF(keep_power, SETI_POWER), BUFFER(SETI_TALLIES));
+    } else {
+        LAUNCH(SETI_COLUMNS, spectra * each, GPU_VALUE(l->run), BUFFER(SETI_JOBS),
+               BUFFER(SETI_SAMPLES), BUFFER(SETI_DATA));
+        LAUNCH(SETI_ROWS, spectra * each >> l->at->autocorrs, BUFFER(SETI_DATA),
+               BUFFER_IF(keep_power, SETI_POWER), BUFFER(SETI_TALLIES));
+    }
+    if (l->at->spikes)
+        find_peaks(l, TYTO_SPIKE, each, SETI_TALLIES);
+    if (!l->at->autocorrs)
+        return;
+    /* One block more than 256 columns need. */
+    each = (seti_tile_threads(l->run.bits - SETI_ROW_BITS - 1) << SETI_ROW_BITS) +
+           threads_of(l, SETI_COSINES);
+    LAUNCH(SETI_COSINES, spectra / 2 * each, BUFFER(SETI_DATA), BUFFER(SETI_TALLIES));
+    find_peaks(l, TYTO_AUTOCORR, each, SETI_TALLIES);
+}
+
+static void find_gaussians(const launcher *l)
+{
+    uint32_t bins = l->run.count * l->at->length;
+    bool merge = threads_of(l, SETI_MERGE) > 0;
+    uint32_t terms = merge ? 1 : l->at->spectra / SETI_GAUSS_POINTS;
+    if (merge)
+        LAUNCH(SETI_MERGE, bins * SETI_GAUSS_POINTS, GPU_VALUE(l->run), BUFFER(SETI_POWER),
+               BUFFER(SETI_DATA));
+    LAUNCH(SETI_GAUSSIANS, bins, GPU_VALUE(l->run), GPU_VALUE(l->screen->gauss), GPU_VALUE(terms),
+           BUFFER(SETI_JOBS), BUFFER(merge ? SETI_DATA : SETI_POWER), BUFFER(SETI_SINK));
+}
+
+static void refine_pulses(const launcher *l, const window_shape *w, mark_range range)
+{
+    uint32_t units = gpu_capabilities(l->screen->device->gpu)->units;
+    LAUNCH(SETI_PULSES, GSL_MIN(range.end - range.first, 6 * units * threads_of(l, SETI_PULSES)),
+           GPU_VALUE(l->run), GPU_VALUE(*w), GPU_VALUE(range), BUFFER(SETI_JOBS),
+           BUFFER(SETI_POWER), BUFFER(SETI_MEANS), BUFFER(SETI_EXCESS), BUFFER(SETI_MARKS),
+           BUFFER(SETI_SINK));
+}
+
+static void find_pulses(const launcher *l, const window_shape *w, uint32_t series)
+{
+    uint32_t words = (uint32_t)(((uint64_t)series * w->periods + 31) / 32);
+    if (!l->screen->has_pulse_bar)
+        refine_pulses(l, w, (mark_range){0, words, words / FIRST_SAMPLE | 1});
+    l->screen->has_pulse_bar = true;
+
+    uint32_t threads = threads_of(l, SETI_FOLD);
+    uint32_t per_block = (threads + 31) / 32 * PERIODS_PER_TEAM;
+    fold_shape f = {.parts = (w->periods + per_block - 1) / per_block,
+                    .group_bits = l->layout->group_bits,
+                    .series = series,
+                    .room = {l->layout->room[0], l->layout->room[1]}};
+    uint32_t blocks = (((series - 1) >> w->tile_bits) + 1) * f.parts;
+    uint32_t units = gpu_capabilities(l->screen->device->gpu)->units;
+    uint32_t most =
+        (uint32_t)ceil(FOLD_READS_PER_UNIT / per_block / (w->window << f.group_bits)) * units;
+    for (; f.first_block < blocks; f.first_block += most)
+        LAUNCH(SETI_FOLD, (uint64_t)GSL_MIN(most, blocks - f.first_block) * threads, GPU_VALUE(*w),
+               GPU_VALUE(f), BUFFER(SETI_DATA), BUFFER(SETI_EXCESS), BUFFER(SETI_SINK),
+               BUFFER(SETI_MARKS));
+    /* Interference may mark every fold. */
+    most = (uint32_t)(FOLD_READS_PER_UNIT / 32 / w->window) * units;
+    for (uint32_t first = 0; first < words; first += most)
+        refine_pulses(l, w, (mark_range){first, GSL_MIN(first + most, words), 0});
+}
+
+static void search_windows(const launcher *l, bool pulses)
+{
+    const seti_length *at = l->at;
+    /* About 32 powers a thread, from at least a cache line of bins unless windows are few. */
+    int lane_bits = at->window > 2048 ? 3 : GSL_MAX(13 - ilogb(at->window), 5);
+    lane_bits = GSL_MIN(lane_bits, ilogb(GSL_MIN(at->length, threads_of(l, SETI_WINDOWS))));
+    window_shape w = {.window = at->window,
+                      .hop = at->hop,
+                      .windows = at->windows,
+                      .lane_bits = (uint32_t)lane_bits,
+                      .tile_bits = l->layout->tile_bits,
+                      .levels = at->levels,
+                      .periods = at->periods,
+                      .excess_start = l->screen->excess_start[l->run.bits],
+                      .triplet_thresh = at->triplets ? (float)l->setup->triplet_thresh : 0};
+    memcpy(w.top_period, at->top_period, sizeof w.top_period);
+    memcpy(w.period_count, at->period_count, sizeof w.period_count);
+    uint32_t series = l->run.count * at->windows * at->length;
+    LAUNCH(SETI_WINDOWS, (uint64_t)(series >> lane_bits) * threads_of(l, SETI_WINDOWS),
+           GPU_VALUE(l->run), GPU_VALUE(w), BUFFER(SETI_JOBS), BUFFER(SETI_POWER),
+           BUFFER_IF(pulses, SETI_MEANS), BUFFER_IF(pulses, SETI_DATA), BUFFER(SETI_SINK));
+    if (pulses)
+        find_pulses(l, &w, series);
+}
+
+void seti_launch(seti_screen *screen, device_run run, bool pulses)
+{
+    const seti_length *at = &screen->problem->trials.lengths[run.bits];
+    const launcher l = {screen, screen->problem->setup, at, &screen->layouts[run.bits], run};
+    bool windows = at->triplets || pulses;
+    if (threads_of(&l, SETI_SERIAL) > 0)
+        transform_serially(&l, at->gaussians || windows);
+    else
+        transform(&l, at->gaussians || windows);
+    if (at->gaussians)
+        find_gaussians(&l);
+    if (windows)
+        search_windows(&l, pulses);
+}

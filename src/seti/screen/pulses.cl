@@ -1,0 +1,89 @@
+/* The second look for pulses: a block works each marked fold out from the powers themselves. */
+
+typedef struct {
+    u32 first, end; /* words of the marks */
+    u32 sample;     /* if not 0, one word in this many counts as marked, to set a bar */
+} mark_range;
+
+INLINE float first_sum(GLOBAL const float *v, u32 bits, const period *p, u32 i)
+{
+    float sum = 0;
+    EACH (e, 5) {
+        if ((u32)e < p->terms)
+            sum += v[(i + p->starts[e]) << bits];
+    }
+    return sum;
+}
+
+/* The best score among this thread's points, over all levels. */
+INLINE float fold_score(GLOBAL const float *v, u32 bits, float mean, period p, u32 levels,
+                        GLOBAL const float *excess, SHARED float *sums)
+{
+    float peak = 0;
+    u32 middle = (p.length + 1) / 2;
+    for (u32 i = thread_id(); i < middle; i += BLOCK_THREADS) {
+        float a = first_sum(v, bits, &p, i);
+        float b = i + middle < p.length ? first_sum(v, bits, &p, i + middle) : 0.0F;
+        peak = larger(peak, larger(a, b));
+        sums[i] = a + b;
+    }
+    float score = (peak / mean - (float)p.terms) / excess[0];
+    for (u32 level = 1; level < levels; level++) {
+        u32 length = p.length >> level;
+        middle = (length + 1) / 2;
+        peak = 0;
+        block_barrier();
+        for (u32 i = thread_id(); i < middle; i += BLOCK_THREADS) {
+            float b = i + middle < length ? sums[i + middle] : 0.0F;
+            peak = larger(peak, larger(sums[i], b));
+            sums[i] += b;
+        }
+        score = larger(score, (peak / mean - (float)(p.terms << level)) / excess[level]);
+    }
+    return larger(score, 0);
+}
+
+/* Clears the marks as it goes. */
+KERNEL void seti_pulses(run r, window_shape w, mark_range range, GLOBAL const job *jobs,
+                        GLOBAL const float *power, GLOBAL const float *means,
+                        GLOBAL const float *excess, GLOBAL u32 *marks, GLOBAL sink *out)
+{
+    SHARED_MEMORY(u32, memory);
+    SHARED u32 *busy = memory, *best = memory + 1, *words = memory + 2;
+    u32 per_pair = w.windows << r.bits;
+    u32 series_count = r.count * per_pair;
+    if (thread_id() == 0)
+        *busy = *best = 0;
+    for (u32 base = range.first + block_id() * BLOCK_THREADS; base < range.end;
+         base += block_count() * BLOCK_THREADS) {
+        u32 at = base + thread_id();
+        u32 word = at >= range.end ? 0 : range.sample ? 2 * (at % range.sample == 0) : marks[at];
+        block_barrier();
+        words[thread_id()] = word;
+        if (word != 0) {
+            marks[at] = 0;
+            *busy = base + 1;
+        }
+        block_barrier();
+        u32 count = *busy == base + 1 ? BLOCK_THREADS : 0;
+        for (u32 k = 0; k < count; k++) {
+            for (u32 rest = words[k]; rest != 0; rest &= rest - 1) {
+                u32 bit = (base + k) * 32 + lowest_bit(rest);
+                u32 index = bit / series_count, series = bit % series_count;
+                float score = fold_score(power + series_start(r, &w, series), r.bits, means[series],
+                                         period_at(&w, index), w.levels,
+                                         excess + w.excess_start + index * w.levels,
+                                         (SHARED float *)(words + BLOCK_THREADS));
+                atomic_max_u32(best, float_bits(score));
+                block_barrier();
+                if (thread_id() == 0) {
+                    if (means[series] > 0)
+                        offer(out, jobs[r.first + series / per_pair].pair, series % per_pair,
+                              PULSE + (index << 4), float_from_bits(*best), 1);
+                    *best = 0;
+                }
+                block_barrier();
+            }
+        }
+    }
+}

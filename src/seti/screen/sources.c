@@ -1,0 +1,84 @@
+/* The text of each kernel. */
+#include "base/text.h"
+#include "seti/problem.h"
+#include "seti/screen/plan.h"
+#include "transform/tables.h"
+
+#include <inttypes.h>
+
+#define COMMON "gpu/primitives.cl", "gpu/words.cl", "seti/screen/common.cl"
+#define DFT "transform/fp32.cl", "transform/fp64.cl", "transform/dft.cl"
+#define SPECTRA DFT, "transform/tile.cl", "seti/screen/spectra.cl"
+
+static const char *const serial[] = {COMMON, DFT, "seti/screen/serial.cl", NULL};
+static const char *const spectra[] = {COMMON, SPECTRA, NULL};
+static const char *const peaks[] = {COMMON, "seti/screen/peaks.cl", NULL};
+static const char *const gaussians[] = {COMMON, "seti/screen/gaussians.cl", NULL};
+static const char *const windows[] = {COMMON, "seti/screen/windows.cl", NULL};
+static const char *const fold[] = {COMMON, "seti/screen/windows.cl", "seti/screen/fold.cl", NULL};
+static const char *const pulses[] = {COMMON, "seti/screen/windows.cl", "seti/screen/pulses.cl",
+                                     NULL};
+
+const char *const seti_kernel_files[] = {COMMON,
+                                         SPECTRA,
+                                         "seti/screen/serial.cl",
+                                         "seti/screen/peaks.cl",
+                                         "seti/screen/gaussians.cl",
+                                         "seti/screen/windows.cl",
+                                         "seti/screen/fold.cl",
+                                         "seti/screen/pulses.cl",
+                                         NULL};
+
+static const struct {
+    const char *entry;
+    const char *const *files;
+} kernels[SETI_KERNELS] = {
+    [SETI_SERIAL] = {"seti_serial", serial},    [SETI_WHOLE] = {"seti_whole", spectra},
+    [SETI_COLUMNS] = {"seti_columns", spectra}, [SETI_ROWS] = {"seti_rows", spectra},
+    [SETI_COSINES] = {"seti_cosines", spectra}, [SETI_PEAKS] = {"seti_peaks", peaks},
+    [SETI_MERGE] = {"seti_merge", gaussians},   [SETI_GAUSSIANS] = {"seti_gaussians", gaussians},
+    [SETI_WINDOWS] = {"seti_windows", windows}, [SETI_FOLD] = {"seti_fold", fold},
+    [SETI_PULSES] = {"seti_pulses", pulses},
+};
+
+static void define_wide_numbers(text *out)
+{
+    text roots = {0};
+    fft_define_small_roots(&roots);
+    for (size_t i = 0; i < roots.length; i++) {
+        bool starts_root = roots.data[i] == '0' && roots.data[i + 1] == 'x';
+        text_printf(out, "%s%c", starts_root ? "(real)" : "", roots.data[i]);
+    }
+    text_printf(out, "#define EIGHT_WIDE\n");
+    out->failed |= roots.failed;
+    text_free(&roots);
+}
+
+bool seti_variant_source(const seti_variant *variant, gpu_source *source, tyto_error *err)
+{
+    const char *entry = kernels[variant->kernel].entry;
+    text defines = {0};
+    text_printf(&defines, "#define KERNEL_%s\n#define MARGIN %aF\n", entry, SETI_MARGIN);
+    text_printf(&defines, "#define GAUSSIAN %d\n#define PULSE %d\n#define TRIPLET %d\n",
+                TYTO_GAUSSIAN, TYTO_PULSE, TYTO_TRIPLET);
+    if (variant->kernel == SETI_SERIAL)
+        define_wide_numbers(&defines);
+    if (variant->bits > 0) {
+        fft_define_small_roots(&defines);
+        text_printf(&defines, "#define BITS %" PRIu32 "\n#define AUTOCORR %" PRIu32 "\n",
+                    variant->bits, variant->autocorr);
+    }
+    if (variant->words > 0) {
+        text_printf(&defines, "#define WORDS %" PRIu32 "\n#define TILE_IS_SHARED %" PRIu32 "\n",
+                    variant->words, variant->tile_is_shared);
+        text_printf(&defines, "#define OPENCL_PACK uint%.0" PRIu32 "\n",
+                    variant->words > 1 ? variant->words : 0);
+    }
+    *source = (gpu_source){.entry = entry,
+                           .files = kernels[variant->kernel].files,
+                           .defines = text_finish(&defines, err),
+                           .threads = variant->threads,
+                           .shared = variant->shared,
+                           .blocks_per_unit = variant->blocks_per_unit};
+    return source->defines != NULL;
+}

@@ -1,0 +1,120 @@
+/* Windows of each bin's power over time: their means, their triplets, and a copy for folding.
+ *
+ * A series is one window of one bin; they are numbered by pair, window and slot. */
+
+typedef struct {
+    u32 window, hop, windows;
+    u32 lane_bits; /* of the number of series that a block of seti_windows takes */
+    u32 tile_bits; /* of the number of series in a tile of the copy */
+    u32 levels, periods, top_period[3], period_count[3];
+    u32 excess_start;
+    float triplet_thresh; /* 0 if none are sought */
+} window_shape;
+
+/* The copy has 16 bits a power, in these parts of the window's mean. It is rounded up, so that no
+ * sum comes out too low, and five of the largest fit in 15 bits. */
+#define PARTS 128
+#define MOST_PARTS 6553
+
+/* Where the series starts among the powers. */
+INLINE u32 series_start(run r, const window_shape *w, u32 series)
+{
+    u32 member = (series >> r.bits) / w->windows;
+    u32 window = (series >> r.bits) % w->windows;
+    u32 spectra = 1 << (r.sample_bits - r.bits);
+    u32 time = window + 1 < w->windows ? window * w->hop : spectra - w->window;
+    return (member << r.sample_bits) + (time << r.bits) + (series & ((1 << r.bits) - 1));
+}
+
+#ifdef KERNEL_seti_windows
+/* Whether two of the hot points have a third between them. This leaves the gaps to the host. */
+INLINE bool has_triplet(GLOBAL const float *v, u32 bits, float limit, SHARED const u32 *hot,
+                        u32 count, u32 first, u32 step)
+{
+    for (u32 i = first; i < count; i += step) {
+        for (u32 k = 0; k < count; k++) {
+            u32 a = hot[i], b = hot[k];
+            if (a + 4 <= b &&
+                (v[(a + b) / 2 << bits] >= limit || v[(a + b + 1) / 2 << bits] >= limit))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* `means` and `copy` are null unless pulses are sought. */
+KERNEL void seti_windows(run r, window_shape w, GLOBAL const job *jobs, GLOBAL const float *power,
+                         GLOBAL float *means, GLOBAL unsigned short *copy, GLOBAL sink *out)
+{
+    SHARED_MEMORY(u32, memory);
+    u32 lane = thread_id() & ((1 << w.lane_bits) - 1);
+    u32 first = thread_id() >> w.lane_bits, step = BLOCK_THREADS >> w.lane_bits;
+    u32 room = (SHARED_BYTES / 4 - 2 * BLOCK_THREADS) >> w.lane_bits;
+    SHARED u32 *sums = memory + lane;
+    SHARED u32 *count = memory + BLOCK_THREADS + lane;
+    SHARED u32 *hot = memory + 2 * BLOCK_THREADS + lane * room;
+    u32 series = (block_id() << w.lane_bits) + lane;
+    GLOBAL const float *v = power + series_start(r, &w, series);
+
+    tally t = {0, 0};
+    _Pragma("unroll 16") for (u32 i = first; i < w.window; i += step)
+        tally_add(&t, v[i << r.bits], true);
+    memory[thread_id()] = float_bits(t.sum);
+    memory[BLOCK_THREADS + thread_id()] = 0;
+    block_barrier();
+    float mean = 0;
+    for (u32 i = 0; i < step; i++)
+        mean += float_from_bits(sums[i << w.lane_bits]);
+    mean /= (float)w.window;
+    bool live = (series & ((1 << r.bits) - 1)) != 0 && mean > 0;
+    float limit = live && w.triplet_thresh > 0 ? w.triplet_thresh * BELOW * mean : 3e38F;
+
+    if (copy) {
+        u32 in_tile = series & ((1 << w.tile_bits) - 1);
+        GLOBAL unsigned short *to = copy + (series - in_tile) * (w.window + 1) + in_tile;
+        float scale = live ? PARTS / mean : 0.0F;
+        _Pragma("unroll 16") for (u32 i = first; i < w.window; i += step) to[i << w.tile_bits] =
+            (unsigned short)-larger(-fma(v[i << r.bits], scale, 1.0F), -MOST_PARTS);
+        if (first == 0) {
+            to[w.window << w.tile_bits] = 0;
+            means[series] = live ? mean : 0.0F;
+        }
+    }
+    for (u32 i = first; t.max >= limit && i < w.window; i += 8 * step) {
+        float next[8];
+        EACH (k, 8)
+            next[k] = i + k * step < w.window ? v[(i + k * step) << r.bits] : 0.0F;
+        EACH (k, 8) {
+            u32 at = next[k] >= limit ? atomic_add_u32(count, 1) : room;
+            if (at < room)
+                hot[at] = i + k * step;
+        }
+    }
+    block_barrier();
+    if (*count > room ? first == 0
+                      : *count >= 3 && has_triplet(v, r.bits, limit, hot, *count, first, step))
+        emit(out, jobs[r.first + series / (w.windows << r.bits)].pair,
+             series % (w.windows << r.bits), TRIPLET + REPORTABLE, 0);
+}
+#endif
+
+/* A fold adds `terms` stretches of `length` powers, which start at `starts`. */
+typedef struct {
+    u32 terms, length, starts[5];
+} period;
+
+INLINE period period_at(const window_shape *w, u32 index)
+{
+    u32 both = w->period_count[0] + w->period_count[1];
+    period p;
+    p.terms = index < w->period_count[0] ? 3 : index < both ? 4 : 5;
+    u32 span = p.terms == 3   ? w->top_period[0] - index
+               : p.terms == 4 ? w->top_period[1] - (index - w->period_count[0])
+                              : w->top_period[2] - (index - both);
+    p.length = p.terms == 3 ? span / 2 : p.terms == 4 ? span / 3 : span / 4;
+    EACH (e, 5)
+        p.starts[e] = p.terms == 3   ? (e * span + 1) / 2
+                      : p.terms == 4 ? (e * span + 1) / 3
+                                     : (e * span + 2) / 4;
+    return p;
+}

@@ -1,0 +1,63 @@
+/* Which trials a search makes: pairs of a chirp rate and a transform length, in the order in which
+ * their signals are reported, and what is sought at each length. */
+#ifndef TYTO_SETI_TRIALS_H
+#define TYTO_SETI_TRIALS_H
+
+#include "seti/setup.h"
+
+#include <stdbool.h>
+#include <tyto/error.h>
+
+enum {
+    SETI_MAX_PAIRS = 1 << 22,
+    SETI_FIRST_TERMS = 3,
+    SETI_TERM_CHOICES = 3,
+    SETI_MAX_LEVELS = 12
+};
+
+typedef struct seti_pair {
+    int32_t step; /* the chirp rate, in units of rate_step */
+    uint8_t bits; /* of the length */
+    bool pulses;
+} seti_pair;
+
+typedef struct seti_length {
+    uint32_t length, spectra;
+    bool spikes, autocorrs, gaussians, triplets, pulses;
+    /* Triplets and pulses are sought in windows of one bin's power over time. */
+    uint32_t window, hop, windows;
+    /* A window's periods come in a run for each number of terms; each is folded `levels` times. */
+    uint32_t top_period[SETI_TERM_CHOICES], period_count[SETI_TERM_CHOICES], periods, levels;
+} seti_length;
+
+/* The beam's shape, in 64ths of the workunit. */
+typedef struct seti_beam {
+    double sigma;
+    int half_width, first_offset;
+    double weights[SETI_GAUSS_POINTS]; /* by distance from the peak */
+    double weight_sum;                 /* over the half width on both sides */
+} seti_beam;
+
+typedef struct seti_trials {
+    seti_length lengths[SETI_MAX_BITS + 1]; /* by bits; zero if not in use */
+    seti_beam beam;
+    double rate_step; /* Hz/s */
+    seti_pair *pairs;
+    uint32_t count;
+} seti_trials;
+
+/* Start them zeroed. On failure the message is a clause. The caller frees `pairs`. */
+bool seti_trials_list(const seti_setup *setup, seti_trials *trials, tyto_error *err);
+uint32_t seti_window_start(const seti_length *at, uint32_t window);
+
+/* A fold adds `terms` stretches of `length` powers, span / (terms - 1) apart. */
+typedef struct seti_period {
+    uint32_t terms, span, length;
+} seti_period;
+
+seti_period seti_period_at(const seti_length *at, uint32_t index);
+
+/* What the samples are turned by, in 2^-64 turns for each square of a sample's number. */
+uint64_t seti_chirp_phase(const seti_setup *setup, double rate);
+
+#endif
