@@ -4,12 +4,13 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <tyto/error.h>
+#include <tyto/mersenne.h>
 
 typedef struct tyto_bench_options {
     const char *device; /* as --device; NULL for the best one */
-    const char *plan;   /* changes to the plan that tyto would choose, in its own form; or NULL */
-    double seconds;     /* to run for, or to tune for at most */
+    tyto_transform transform;
+    const char *plan; /* changes to the plan that tyto would choose, in its own form; or NULL */
+    double seconds;   /* to run for, or to tune for at most */
     /* Optional, for tuning: hears each plan's seconds an iteration, or 0 if it does not work. */
     void (*report)(void *context, const char *plan, uint32_t length, double seconds);
     bool (*should_stop)(void *context); /* optional, for tuning */

@@ -16,6 +16,16 @@
 /* Reads a prime exponent from 2 to TYTO_MAX_EXPONENT, or says why the text is not one. */
 bool tyto_parse_exponent(const char *text, uint32_t *exponent, tyto_error *err);
 
+/* The arithmetic of a transform. By default it is whichever is faster on the device. */
+typedef enum tyto_transform {
+    TYTO_TRANSFORM_ANY,
+    TYTO_TRANSFORM_FP64,
+    TYTO_TRANSFORM_NTT
+} tyto_transform;
+
+/* Reads "fp64" or "ntt". NULL is the default. */
+bool tyto_parse_transform(const char *string, tyto_transform *transform, tyto_error *err);
+
 typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT, TYTO_TF } tyto_task_kind;
 
 typedef struct tyto_task {
@@ -66,8 +76,9 @@ typedef struct tyto_tf_options {
 } tyto_tf_options;
 
 typedef struct tyto_task_options {
-    const char *dir;       /* the work folder; NULL for the current one */
-    const char *device;    /* as --device; NULL for the best one */
+    const char *dir;    /* the work folder; NULL for the current one */
+    const char *device; /* as --device; NULL for the best one */
+    tyto_transform transform;
     uint32_t iterations;   /* stop after this many more; 0 to run to the end */
     int proof_power;       /* 0 follows the exponent and the free disk; or TYTO_PROOF_NONE */
     const char *proof_dir; /* holds <p>/proof/, the proof's residues; NULL for `dir` */
@@ -86,7 +97,7 @@ typedef struct tyto_task_result {
     uint32_t shift;    /* LL: the first shift */
     uint32_t errors;   /* failed checks */
     uint32_t fft_length;
-    const char *fft_type; /* "FP64" or "GMP" */
+    const char *fft_type; /* "FP64", "M31+M61" (the integer transform) or "GMP" */
     int proof_power;      /* 0 without a proof */
     char proof_md5[33];
     char proof_path[4096]; /* the verified proof, <dir>/proof-tmp/<p>-<power>.proof */

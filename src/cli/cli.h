@@ -45,6 +45,13 @@ typedef struct cli_option {
     bool *given;       /* if not NULL, set when the option appears */
 } cli_option;
 
+/* The row for --transform, which the Mersenne commands share. */
+#define CLI_TRANSFORM_OPTION(text)                                                         \
+    {                                                                                      \
+        "transform", "T", "fp64, or ntt for integers (default: the faster on the device)", \
+            .string = (text)                                                               \
+    }
+
 /* The arguments that are not options. A negative number counts as one, so that the command can
  * refuse it by name. */
 typedef struct cli_operands {

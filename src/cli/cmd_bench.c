@@ -35,9 +35,11 @@ static int run(const cli_command *command, int argc, char **argv)
     tyto_bench_options options = {0};
     uint64_t seconds = 2;
     bool json = false;
+    const char *transform = NULL;
     const cli_option table[] = {
         {"device", "D", "a device from `tyto devices` (default: the fastest)",
          .string = &options.device},
+        CLI_TRANSFORM_OPTION(&transform),
         {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds,
          .min = 1, .max = 86400},
         {"plan", "PLAN", "change the plan, as in threads=128,keep=4 (default: tyto's choice)",
@@ -53,7 +55,8 @@ static int run(const cli_command *command, int argc, char **argv)
 
     tyto_error err = {0};
     ladder steps;
-    if (!ladder_read(&operands, &steps, &err))
+    if (!ladder_read(&operands, &steps, &err) ||
+        !tyto_parse_transform(transform, &options.transform, &err))
         return cli_fail(&err);
     for (int i = 0; i < steps.count && status == CLI_OK; i++) {
         tyto_bench_result result;

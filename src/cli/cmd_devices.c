@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <tyto/device.h>
 
-/* Why the device cannot run an app that needs double precision, or NULL. */
-static const char *fp64_problem(const tyto_device *device)
+/* Why the device cannot run an app, or NULL. */
+static const char *problem_of(const tyto_device *device, bool needs_fp64)
 {
     if (!device->usable)
         return "no back end works";
-    return device->fp64 ? NULL : "it has no double precision (FP64)";
+    return device->fp64 || !needs_fp64 ? NULL : "it has no double precision (FP64)";
 }
 
 static json_t *string_or_null(const char *string)
@@ -33,7 +33,8 @@ static json_t *backends_to_json(const tyto_device *device)
 
 static json_t *device_to_json(const tyto_device *device, size_t index)
 {
-    const char *problem = fp64_problem(device);
+    const char *general = problem_of(device, false);
+    const char *problem = problem_of(device, true);
     /* clang-format off */
     return json_pack("{sI ss ss ss so so sI sI sI sb sf so s{s{sb so} s{sb so}}}",
                      "index", (json_int_t)index,
@@ -48,7 +49,7 @@ static json_t *device_to_json(const tyto_device *device, size_t index)
                      "fp64", device->fp64,
                      "fp64_gflops", 2e-9 * device->fp64_rate,
                      "backends", backends_to_json(device),
-                     "apps", "mersenne", "runs", !problem, "problem", string_or_null(problem),
+                     "apps", "mersenne", "runs", !general, "problem", string_or_null(general),
                      "milkyway", "runs", !problem, "problem", string_or_null(problem));
     /* clang-format on */
 }
@@ -85,8 +86,9 @@ static void print_device(const tyto_device *device, size_t index)
         printf("   %-9s %s%s%s\n", backend->selector, backend->driver,
                *backend->problem ? "; not used, as " : "", backend->problem);
     }
-    const char *problem = fp64_problem(device);
-    printf("   Mersenne  %s%s\n", problem ? "no: " : "yes", problem ? problem : "");
+    const char *general = problem_of(device, false);
+    const char *problem = problem_of(device, true);
+    printf("   Mersenne  %s%s\n", general ? "no: " : "yes", general ? general : "");
     printf("   MilkyWay  %s%s\n", problem ? "no: " : "yes", problem ? problem : "");
 }
 

@@ -18,9 +18,11 @@ static int run(const cli_command *command, int argc, char **argv)
 {
     tyto_bench_options options = {.report = print_trial};
     uint64_t seconds = 120;
+    const char *transform = NULL;
     const cli_option table[] = {
         {"device", "D", "a device from `tyto devices` (default: the fastest)",
          .string = &options.device},
+        CLI_TRANSFORM_OPTION(&transform),
         {"seconds", "S", "the most to spend on each exponent (default: 120)", .number = &seconds,
          .min = 1, .max = 86400},
         {0},
@@ -34,7 +36,8 @@ static int run(const cli_command *command, int argc, char **argv)
     /* Each time is stored as it is taken, so signals keep their usual effect. */
     tyto_error err = {0};
     ladder steps;
-    if (!ladder_read(&operands, &steps, &err))
+    if (!ladder_read(&operands, &steps, &err) ||
+        !tyto_parse_transform(transform, &options.transform, &err))
         return cli_fail(&err);
     for (int i = 0; i < steps.count; i++) {
         tyto_bench_result winner;

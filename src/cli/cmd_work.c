@@ -84,7 +84,11 @@ static int run_tasks(const settings *s)
         return cli_fail(&err);
     tyto_work_options options = options_of(s);
     options.task.proof_dir = proof_dir;
-    int status = s->action == ACTION_WORK ? run_queues(&options) : run_exponent(s, &options);
+    tyto_error mistake = {0};
+    int status = !tyto_parse_transform(s->transform, &options.task.transform, &mistake)
+                     ? cli_fail(&mistake)
+                 : s->action == ACTION_WORK ? run_queues(&options)
+                                            : run_exponent(s, &options);
     free(proof_dir);
     return status;
 }

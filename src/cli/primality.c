@@ -72,13 +72,15 @@ int primality_run(const cli_command *command, tyto_task_kind kind, int argc, cha
     uint64_t power = 0;
     bool power_given = false;
     bool json = false;
-    cli_option table[10] = {
+    const char *transform = NULL;
+    cli_option table[11] = {
         {"iters", "N", "stop and save after N more iterations", .number = &iterations, .min = 1,
          .max = UINT32_MAX},
         {"dir", "DIR", "the folder for save files and results (default: the current one)",
          .string = &options.dir},
         {"device", "D", "a device from `tyto devices` (default: the fastest)",
          .string = &options.device},
+        CLI_TRANSFORM_OPTION(&transform),
         {"user", "NAME", "the PrimeNet user to name in the result", .string = &report.user},
         {"json", NULL, "print the result as JSON", .flag = &json},
     };
@@ -107,7 +109,8 @@ int primality_run(const cli_command *command, tyto_task_kind kind, int argc, cha
     if (!cli_parse(command, table, argc, argv, &operands, &status))
         return status;
     tyto_error err = {0};
-    if (!tyto_parse_exponent(operands.values[0], &task.exponent, &err))
+    if (!tyto_parse_exponent(operands.values[0], &task.exponent, &err) ||
+        !tyto_parse_transform(transform, &options.transform, &err))
         return cli_fail(&err);
     options.iterations = (uint32_t)iterations;
     options.proof_power = power_given && power == 0 ? TYTO_PROOF_NONE : (int)power;

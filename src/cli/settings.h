@@ -21,7 +21,7 @@ typedef enum settings_action {
 } settings_action;
 
 typedef struct settings {
-    const char *dir, *pool, *device, *user, *computer, *results, *proof_dir;
+    const char *dir, *pool, *device, *transform, *user, *computer, *results, *proof_dir;
     uint64_t workers, iterations, proof, log;
     bool proof_given, wait, autoprimenet, smallest, keep;
     factoring_settings factoring;

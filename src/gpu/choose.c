@@ -3,6 +3,7 @@
 #include "gpu/backend.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -91,7 +92,9 @@ static void find_obstacle(const gpu_route *route, const gpu_needs *needs, char w
 
 static double speed(const gpu_route *route, const gpu_needs *needs)
 {
-    return needs->fp64 ? route->caps.fp64_rate : route->fp32_rate;
+    const gpu_caps *caps = &route->caps;
+    return needs->fp64 ? caps->fp64_rate
+                       : fmax(caps->fp32_rate, needs->fp64_worth * caps->fp64_rate);
 }
 
 static bool is_better(const gpu_route *route, const gpu_route *best, const gpu_needs *needs)

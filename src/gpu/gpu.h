@@ -34,6 +34,7 @@ typedef struct gpu_caps {
     uint64_t memory;           /* bytes */
     uint64_t max_buffer;       /* bytes */
     uint64_t cache;            /* bytes of the last-level cache, or 0 if unknown */
+    double fp32_rate;          /* estimated fused multiply-adds a second; integers scale with it */
     double fp64_rate;          /* estimated fused multiply-adds a second */
 } gpu_caps;
 
@@ -41,7 +42,8 @@ typedef struct gpu_caps {
 typedef struct gpu_needs {
     const char *job; /* for messages, such as "M136279841" */
     bool fp64;
-    uint64_t memory;         /* bytes in all */
+    double fp64_worth; /* if the job can use FP64 or not: one such instruction saves so many */
+    uint64_t memory;   /* bytes in all */
     uint64_t largest_buffer; /* bytes */
     uint32_t shared;         /* bytes a block */
     double cpu_seconds;      /* estimated; over an hour, a CPU is used only if `device` names it */

@@ -59,6 +59,10 @@ typedef unsigned long u64;
 
 #endif
 
+#if !HAS_FP64
+#define double this_device_has_no_double_precision
+#endif
+
 #define global_id() (block_id() * BLOCK_THREADS + thread_id())
 /* A loop that is always unrolled, so that arrays indexed by `i` stay in registers. */
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)

@@ -44,7 +44,7 @@ gpu_lanes amd_lanes(const char *chip)
 
 void route_set_rates(gpu_route *route, gpu_lanes lanes, double hertz)
 {
-    route->fp32_rate = route->caps.units * lanes.fp32 * hertz;
+    route->caps.fp32_rate = route->caps.units * lanes.fp32 * hertz;
     route->caps.fp64_rate = route->caps.fp64 ? route->caps.units * lanes.fp64 * hertz : 0;
 }
 

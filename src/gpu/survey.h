@@ -15,7 +15,6 @@ typedef struct gpu_backend gpu_backend;
 typedef struct gpu_route {
     const gpu_backend *backend;
     gpu_caps caps;
-    double fp32_rate;      /* ranks devices for jobs without FP64 */
     bool shares_memory;    /* with the CPU, so buffers are mapped */
     uint32_t architecture; /* of an NVIDIA card, such as 90; else 0 */
     uint32_t number;       /* within the back end: the N of "opencl:N" */

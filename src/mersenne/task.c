@@ -140,7 +140,9 @@ static bool report(run *r, save *end, const known_factors *factors, tyto_task_re
                                  .shift = h->shift,
                                  .errors = h->errors,
                                  .fft_length = h->length,
-                                 .fft_type = h->length > 0 ? "FP64" : "GMP"};
+                                 .fft_type = h->length == 0  ? "GMP"
+                                             : h->is_integer ? "M31+M61"
+                                                             : "FP64"};
     if (!h->final)
         return true;
     if (h->kind == TYTO_PRP)
@@ -193,7 +195,9 @@ bool task_run_hooked(const tyto_task *task, const tyto_task_options *options,
     *result = (tyto_task_result){0};
     driver d = {.observer = options->observer,
                 .open = hooks ? hooks->open : NULL,
-                .options = {.exponent = task->exponent, .device = options->device}};
+                .options = {.exponent = task->exponent,
+                            .device = options->device,
+                            .transform = options->transform}};
     run r = {.driver = &d,
              .options = options,
              .hooks = hooks,

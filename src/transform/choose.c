@@ -15,20 +15,25 @@ enum {
     LINE_POINTS = 8 /* in a line of the cache */
 };
 
-/* Longer transforms than this many times the shortest never win. */
-#define MAX_WASTE 1.15
+/* Longer transforms than so many times the shortest never win. */
+static const double max_waste[FFT_TYPES] = {[FFT_FP64] = 1.15, [FFT_NTT] = 1};
 
 /* Each is tried with 1, 2, 4 and 8 lanes, and with the copy engine and without. */
 typedef struct variant {
+    fft_type type;
     uint32_t thread_points; /* that a thread holds at most */
     uint32_t registers;     /* that it then needs */
     uint32_t lanes;
 } variant;
 
-static const variant variants[] = {{16, 128, 0}, {12, 96, 0}, {8, 80, 0}};
+static const variant variants[] = {
+    {FFT_FP64, 16, 128, 0}, {FFT_FP64, 12, 96, 0}, {FFT_FP64, 8, 80, 0},
+    {FFT_NTT, 8, 128, 0},   {FFT_NTT, 4, 64, 0},
+};
 
 static const uint32_t outers[][FFT_MAX_STAGES] = {
-    {1, 1, 1, 1}, {4, 1, 1, 1}, {8, 1, 1, 1}, {16, 1, 1, 1}, {8, 8, 1, 1}, {16, 16, 1, 1},
+    {1, 1, 1, 1}, {4, 1, 1, 1}, {8, 1, 1, 1},   {16, 1, 1, 1},
+    {8, 4, 1, 1}, {8, 8, 1, 1}, {16, 16, 1, 1},
 };
 
 typedef struct factoring {
@@ -65,7 +70,7 @@ static double factoring_cost(int axis, const uint32_t *radices, uint32_t stages,
     uint32_t fewest = v->thread_points;
     for (uint32_t s = 0; s < stages; s++) {
         uint32_t points = stage_points(axis, radices, s, stages);
-        if (points > v->thread_points)
+        if (points > v->thread_points || (v->type == FFT_NTT && points & (points - 1)))
             return 0;
         fewest = smaller(fewest, v->thread_points / points * points);
         uint32_t lanes = axis == FFT_ROWS ? 2 : v->lanes;
@@ -150,7 +155,7 @@ static void try_staged(search *s, fft_shape shape, uint32_t at_once, uint32_t tu
     for (shape.buffers = smaller(turns, at_once + 1); shape.buffers > 0; shape.buffers--) {
         shape.groups = smaller(at_once, shape.buffers);
         /* Under a third of the cache can be held against the stream. */
-        double held = 0.3 * (double)s->caps->cache / FFT_POINT_BYTES;
+        double held = 0.3 * (double)s->caps->cache / fft_point_bytes(shape.type);
         if (fft_lay_out(&shape, s->caps, &layout))
             continue;
         if (layout.points > 2 * held)
@@ -190,10 +195,14 @@ static void try_shape(search *s, fft_shape shape, const variant *v)
 static void try_lengths(search *s, const variant *v, const uint32_t *outer)
 {
     uint32_t parts = fft_product(outer, FFT_MAX_OUTER);
-    uint32_t item_limit = smaller(s->caps->shared_per_block / FFT_POINT_BYTES,
+    uint32_t item_limit = smaller(s->caps->shared_per_block / fft_point_bytes(v->type),
                                   s->caps->max_threads * v->thread_points);
-    fft_shape shape = {
-        .lanes = v->lanes, .tile_rows = 1, .blocks = 1, .groups = 1, .cache_keep = 16};
+    fft_shape shape = {.type = v->type,
+                       .lanes = v->lanes,
+                       .tile_rows = 1,
+                       .blocks = 1,
+                       .groups = 1,
+                       .cache_keep = 16};
     memcpy(shape.outer, outer, sizeof shape.outer);
     for (uint32_t column = 4; column <= smaller(MAX_LENGTH, item_limit / v->lanes); column += 2) {
         if (s->best[FFT_COLUMNS][column].cost == 0)
@@ -207,7 +216,7 @@ static void try_lengths(search *s, const variant *v, const uint32_t *outer)
             memcpy(shape.radices[FFT_COLUMNS], s->best[FFT_COLUMNS][column].radices,
                    sizeof shape.outer);
             memcpy(shape.radices[FFT_ROWS], s->best[FFT_ROWS][row].radices, sizeof shape.outer);
-            shape.wide = column * parts * row < s->least_narrow;
+            shape.wide = v->type == FFT_NTT || column * parts * row < s->least_narrow;
             try_shape(s, shape, v);
         }
     }
@@ -220,14 +229,14 @@ size_t fft_choose(const fft_problem *problem, const gpu_caps *caps, fft_candidat
     if (!s)
         return 0;
     s->caps = caps;
-    s->least = problem->least_points;
     s->least_narrow = problem->least_narrow_points;
-    s->most = (uint32_t)(s->least * MAX_WASTE) + WARP;
     s->found = best;
     s->capacity = capacity;
     for (size_t row = 0; row < sizeof variants / sizeof *variants; row++) {
         variant v = variants[row];
-        for (v.lanes = 1; v.lanes <= LINE_POINTS; v.lanes *= 2) {
+        s->least = problem->least_points[v.type];
+        s->most = (uint32_t)(s->least * max_waste[v.type]) + WARP;
+        for (v.lanes = 1; s->least > 0 && v.lanes <= LINE_POINTS; v.lanes *= 2) {
             for (int axis = 0; axis < 2; axis++)
                 factor_lengths(s->best[axis], axis, &v);
             for (size_t i = 0; i < sizeof outers / sizeof *outers; i++)

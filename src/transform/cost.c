@@ -54,6 +54,14 @@ double fft_radix_instructions(uint32_t radix)
     return by_radix[radix];
 }
 
+/* How much longer than on an H100's FP64 pipe a unit takes for the same butterflies. In integers
+ * they are 13 times the instructions, which H100-like units run at 100 a cycle to FP64's 64. */
+static double slowness_of(const fft_layout *l, const gpu_caps *caps)
+{
+    double rate = l->shape.type == FFT_NTT ? caps->fp32_rate / 2 * 100 / 64 / 13 : caps->fp64_rate;
+    return H100_UNIT_RATE * caps->units / rate;
+}
+
 /* Threads take runs of neighbouring points. A run that does not fill whole lines of banks makes
  * the threads at its ends collide. */
 double fft_bank_cycles(const uint32_t *radices, uint32_t stages, uint32_t s, uint32_t lanes,
@@ -73,7 +81,7 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
 {
     const fft_axis *a = &l->axes[axis];
     const uint32_t *radices = l->shape.radices[axis];
-    double slowness = H100_UNIT_RATE * caps->units / caps->fp64_rate;
+    double slowness = slowness_of(l, caps);
     item_cost cost = {.shared = fit.turn};
     for (uint32_t s = 0; s < a->stages; s++) {
         uint32_t points = 0;
@@ -106,11 +114,10 @@ static item_cost cost_of_item(const fft_layout *l, int axis, const gpu_caps *cap
 /* Nanoseconds to read all the data and write it back, in pieces of so many points. */
 static double cost_of_memory(const fft_layout *l, const gpu_caps *caps, uint32_t piece)
 {
-    double missed =
-        fmax(0, 1 - fit.cache_share * (double)caps->cache / FFT_POINT_BYTES / l->points);
+    double missed = fmax(0, 1 - fit.cache_share * (double)caps->cache / l->point_bytes / l->points);
     double narrowness = fmax(0, (double)BANK_POINTS / piece - 1);
-    return (double)l->points / caps->units * (fit.cached_point + missed * fit.missed_point) *
-           (1 + fit.narrow * narrowness);
+    return l->point_bytes / 16.0 * l->points / caps->units *
+           (fit.cached_point + missed * fit.missed_point) * (1 + fit.narrow * narrowness);
 }
 
 static double cost_of_pass(const fft_layout *l, int axis, const gpu_caps *caps)
@@ -151,7 +158,8 @@ static double cost_on_cpu(const fft_layout *l, const gpu_caps *caps)
             uint32_t points = 0;
             double busy = ceil(fft_butterflies(l, axis, s, &points) / (double)WARP) * WARP;
             nanoseconds += a->items * busy * points *
-                           (4 + 0.4 * fft_radix_instructions(l->shape.radices[axis][s]));
+                           (4 + (l->shape.type == FFT_NTT ? 4 : 0.4) *
+                                    fft_radix_instructions(l->shape.radices[axis][s]));
         }
     }
     return l->shape.mode == FFT_LAUNCHES ? nanoseconds / caps->units + 150e3 : nanoseconds;
@@ -164,8 +172,8 @@ double fft_cost(const fft_layout *layout, const gpu_caps *caps)
     double nanoseconds =
         cost_of_pass(layout, FFT_ROWS, caps) + cost_of_pass(layout, FFT_COLUMNS, caps);
     for (uint32_t s = 0; s < layout->outer_stages; s++) {
-        double arithmetic =
-            1e9 * layout->points * fft_radix_instructions(layout->shape.outer[s]) / caps->fp64_rate;
+        double arithmetic = 1e9 * layout->points * fft_radix_instructions(layout->shape.outer[s]) *
+                            slowness_of(layout, caps) / (H100_UNIT_RATE * caps->units);
         double memory = fit.outer * cost_of_memory(layout, caps, 2 * layout->shape.lanes);
         nanoseconds += 2 * (fmax(arithmetic, memory) + fit.barrier + fit.fetch);
     }

@@ -17,8 +17,7 @@ CONSTANT real small_roots[] = {SMALL_ROOTS};
 /* The m-th power of the root of unity of that order, for 0 <= m < order. */
 INLINE num small_root(int order, int m)
 {
-    int at = order * (order - 1) + 2 * m;
-    return num_make(small_roots[at], small_roots[at + 1]);
+    return NUM_OF_CONSTANTS(small_roots, order * (order - 1) / 2 + m);
 }
 
 /* A hex digit for each n from 16 down to 1. Branches would fold too late for loops to unroll. */
@@ -62,16 +61,16 @@ INLINE num twiddle_apply(twiddle t, num x)
 /* a, b = a + t b, a - t b */
 INLINE void twiddle_butterfly(twiddle t, num *a, num *b)
 {
-    num turned = quarter_turns(*b, t.quarters);
     if (t.is_one) {
+        num turned = quarter_turns(*b, t.quarters);
         *b = num_sub(*a, turned);
         *a = num_add(*a, turned);
     } else {
-        num_butterfly(a, &turned, t.factor);
-        *b = turned;
+        num_butterfly(a, b, quarter_turns(t.factor, t.quarters));
     }
 }
 
+#if HAS_ODD_RADICES
 /* Ends a transform of odd prime length q, given the sums in x[i] and the differences in x[q - i]
  * of the inputs i and q - i. The first sine is factored out to join the last addition. */
 INLINE void odd_combine(const num *x, int q, int direction, num *out, int stride)
@@ -95,6 +94,7 @@ INLINE void odd_combine(const num *x, int q, int direction, num *out, int stride
         out[(q - k) * stride] = num_scale_add(num_negate(odd), sine, even);
     }
 }
+#endif
 
 /* The b-th transform of prime length in a level. */
 INLINE void prime_dft(const num *v, num *out, int radix, int done, int b, int direction,
@@ -112,12 +112,14 @@ INLINE void prime_dft(const num *v, num *out, int radix, int done, int b, int di
         out[b + radix / 2] = x[1];
         return;
     }
+#if HAS_ODD_RADICES
     EACH (h, q / 2) {
         int i = h + 1, j = q - i;
         x[i] = twiddle_apply(twiddle_make(twisted, powers[i - 1], radix, turn * i), x[i]);
         twiddle_butterfly(twiddle_make(twisted, powers[j - 1], radix, turn * j), &x[i], &x[j]);
     }
     odd_combine(x, q, direction, out + b, radix / q);
+#endif
 }
 
 /* Takes out the next prime factor q of the radix, after factors whose product is `done`.

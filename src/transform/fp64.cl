@@ -6,12 +6,20 @@ typedef double real;
 typedef double2 num;
 #endif
 
+#define HAS_ODD_RADICES 1
+#define NUM_OF_CONSTANTS(all, i) num_make((all)[2 * (i)], (all)[2 * (i) + 1])
+
 INLINE num num_make(real x, real y)
 {
     num n;
     n.x = x;
     n.y = y;
     return n;
+}
+
+INLINE num num_one(void)
+{
+    return num_make(1, 0);
 }
 
 INLINE num num_add(num a, num b)

@@ -1,9 +1,10 @@
 #include "transform/shape.h"
 
-#include "transform/tables.h"
+#include "transform/roots.h"
 
 enum {
-    BANK_POINTS = 8, /* points that cover the banks of shared memory once */
+    PARCEL_BYTES = 16, /* in which carries travel */
+    BANK_POINTS = 8,   /* points that cover the banks of shared memory once */
     MAX_CPU_THREADS = 256,
     MAX_BOX = 256,         /* the copy engine's limit on each dimension */
     MAX_THREAD_POINTS = 32 /* more would not stay in registers */
@@ -91,6 +92,8 @@ static const char *measure_matrix(fft_layout *l)
         return "the transform is too long";
     l->points = l->width * columns->length;
     l->rows = columns->length / 2 + 1;
+    if (shape->type == FFT_NTT && (l->points & (l->points - 1) || !shape->wide || shape->buffers))
+        return "an integer transform has radices that are powers of 2, wide=1 and buffers=0";
 
     uint32_t edge_radix = shape->radices[FFT_COLUMNS][columns->stages - 1];
     if (edge_radix % 2)
@@ -182,7 +185,7 @@ static const char *fit_items(fft_layout *l)
         uint32_t wanted = axis == FFT_ROWS ? 1 : a->lanes;
         a->pad = (wanted + BANK_POINTS - block % BANK_POINTS) % BANK_POINTS;
         a->work_size = (block + a->pad) * shape->radices[axis][0];
-        l->plain_shared = larger(l->plain_shared, a->work_size * FFT_POINT_BYTES);
+        l->plain_shared = larger(l->plain_shared, a->work_size * l->point_bytes);
         for (uint32_t s = 0; s < a->stages; s++) {
             uint32_t points = 0;
             uint32_t count = fft_butterflies(l, axis, s, &points);
@@ -213,10 +216,13 @@ static void fit_resident(fft_layout *l, const gpu_caps *caps)
     l->resident_blocks = blocks < most ? blocks : most;
     uint32_t box =
         l->app_positions * divide_up(shape->radices[FFT_COLUMNS][0], shape->wide ? 2 : 4);
-    l->relay_size = l->runs ? box * (caps->is_cpu ? shape->lanes : 1) : 0;
-    l->mail_size = 2 * BANK_POINTS + (relays && !l->runs ? box * items : 0);
-    l->buffer_size = larger(l->axes[FFT_ROWS].work_size, l->axes[FFT_COLUMNS].work_size);
-    l->resident_shared = (l->buffer_size + (relays ? l->relay_size : 1)) * FFT_POINT_BYTES;
+    uint32_t boxes = !l->runs ? 0 : caps->is_cpu ? shape->lanes : 1;
+    l->relay_size = divide_up(boxes * box * PARCEL_BYTES, l->point_bytes);
+    l->mail_bytes = (2 * BANK_POINTS + (relays && !l->runs ? box * items : 0)) * PARCEL_BYTES;
+    /* An even number of points keeps the relay's parcels aligned. */
+    l->buffer_size =
+        round_up(larger(l->axes[FFT_ROWS].work_size, l->axes[FFT_COLUMNS].work_size), 2);
+    l->resident_shared = (l->buffer_size + (relays ? l->relay_size : 1)) * l->point_bytes;
 }
 
 static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
@@ -240,18 +246,20 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
     l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
     uint32_t signals = shape->buffers * shape->groups * 8 + shape->threads / 32 * 4;
     l->resident_shared =
-        (shape->buffers * l->buffer_size + l->relay_size) * FFT_POINT_BYTES + signals;
+        (shape->buffers * l->buffer_size + l->relay_size) * l->point_bytes + signals;
     if (shape->groups * shape->threads > 32 &&
-        l->resident_shared + table * FFT_POINT_BYTES <= shared_room(shape, caps)) {
+        l->resident_shared + table * l->point_bytes <= shared_room(shape, caps)) {
         l->shared_table_size = table;
-        l->resident_shared += table * FFT_POINT_BYTES;
+        l->resident_shared += table * l->point_bytes;
     }
     return NULL;
 }
 
 const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout *layout)
 {
-    *layout = (fft_layout){.shape = *shape};
+    *layout = (fft_layout){.shape = *shape, .point_bytes = fft_point_bytes(shape->type)};
+    if (shape->type >= FFT_TYPES || (shape->type == FFT_FP64 && !caps->fp64))
+        return "the device lacks its number type";
     if (shape->threads < 32 || shape->threads % 32 || shape->groups < 1 || shape->blocks < 1 ||
         (uint64_t)shape->threads * shape->groups > caps->max_threads)
         return "its threads must be a multiple of 32 that the device allows";
@@ -280,7 +288,7 @@ const char *fft_lay_out(const fft_shape *shape, const gpu_caps *caps, fft_layout
 
 gpu_tiles fft_tiles(const fft_layout *layout, int axis, const gpu_buffer *data)
 {
-    const uint32_t elements = FFT_POINT_BYTES / sizeof(uint64_t);
+    const uint32_t elements = layout->point_bytes / sizeof(uint64_t);
     uint32_t step = box_step(layout, axis);
     uint32_t steps = layout->axes[axis].box_size / step;
     return (gpu_tiles){
@@ -350,7 +358,6 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
     define(out, "", "ROW_COUNT", layout->rows);
     define(out, "", "ROW_PARTS", layout->row_parts);
     define(out, "", "TILE_ROWS", shape->tile_rows);
-    define(out, "", "WIDE_CARRY", shape->wide > 0);
     define(out, "", "THREAD_POINTS", layout->thread_points);
     define(out, "", "OUTER_RADIX_0", shape->outer[0]);
     define(out, "", "OUTER_RADIX_1", shape->outer[1]);
@@ -371,5 +378,5 @@ void fft_define(const fft_layout *layout, bool resident, text *out)
         define(out, "", "LATE_REFILL", shape->late_refill);
         define(out, "", "CACHE_KEEP", shape->cache_keep);
     }
-    fft_define_small_roots(out);
+    fft_define_roots(shape->type, out);
 }

@@ -11,8 +11,20 @@
 #include "base/text.h"
 #include "gpu/gpu.h"
 
-enum { FFT_MAX_RADIX = 16, FFT_MAX_STAGES = 4, FFT_MAX_OUTER = 2, FFT_POINT_BYTES = 16 };
+enum { FFT_MAX_RADIX = 16, FFT_MAX_STAGES = 4, FFT_MAX_OUTER = 2 };
 enum { FFT_ROWS, FFT_COLUMNS };
+
+/* What a point is. */
+typedef enum fft_type {
+    FFT_FP64, /* fp64.cl */
+    FFT_NTT,  /* ntt.cl; its radices are powers of 2 */
+    FFT_TYPES
+} fft_type;
+
+static inline uint32_t fft_point_bytes(fft_type type)
+{
+    return type == FFT_NTT ? 24 : 16;
+}
 
 /* How a run of iterations is launched. */
 typedef enum fft_mode {
@@ -23,6 +35,7 @@ typedef enum fft_mode {
 
 /* Lists of radices end with 1s. */
 typedef struct fft_shape {
+    uint32_t type;                       /* an fft_type */
     uint32_t radices[2][FFT_MAX_STAGES]; /* by axis */
     uint32_t outer[FFT_MAX_STAGES];      /* stages in global memory that cut long rows into parts */
     uint32_t lanes;
@@ -57,6 +70,7 @@ typedef struct fft_axis {
 typedef struct fft_layout {
     fft_shape shape;
     fft_axis axes[2];
+    uint32_t point_bytes;
     uint32_t width;  /* columns */
     uint32_t points; /* n */
     uint32_t rows, row_parts;
@@ -67,7 +81,7 @@ typedef struct fft_layout {
     uint32_t plain_shared;  /* bytes for a block that takes one item */
     uint32_t resident_shared, resident_blocks;
     bool runs; /* a resident block takes neighbouring column items, and needs no mail */
-    uint32_t relay_size, mail_size;
+    uint32_t relay_size, mail_bytes;
     uint32_t buffer_size, buffer_line_at, shared_table_size;
 } fft_layout;
 

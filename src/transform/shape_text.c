@@ -12,6 +12,7 @@ typedef struct field {
 } field;
 
 static const field fields[] = {
+    {"ntt", offsetof(fft_shape, type), 1},
     {"columns", offsetof(fft_shape, radices[FFT_COLUMNS]), FFT_MAX_STAGES},
     {"outer", offsetof(fft_shape, outer), FFT_MAX_STAGES},
     {"rows", offsetof(fft_shape, radices[FFT_ROWS]), FFT_MAX_STAGES},

@@ -146,7 +146,7 @@ INLINE bool twist(const item *it, int axis, int s, int direction, spot p, num *p
         it->line + line_offsets[axis][s] + (axis == COLUMNS ? p.lane * COLUMN_LINE_SIZE : 0);
     EACH (i, power_count(radix_of(axis, s))) {
         if (choices == 1)
-            powers[i] = by_line ? line[i] : num_make(1, 0);
+            powers[i] = by_line ? line[i] : num_one();
         else
             powers[i] = by_line ? num_mul(table[i * choices], line[i]) : table[i * choices];
     }

@@ -124,7 +124,7 @@ static void devices_lists_what_the_drivers_offer(void **state)
     if (!strstr(test_run(NULL, ARGS("devices")).out, "Portable Computing Language"))
         skip();
     assert_string_equal(listed_cpus("POCL_DEVICES", "pthread pthread"), "runs\nruns\n");
-    assert_string_equal(listed_cpus("TYTO_LIMIT", "fp64=0"), "cannot\n");
+    assert_string_equal(listed_cpus("TYTO_LIMIT", "fp64=0"), "runs\n");
     assert_string_equal(listed_cpus("OCL_ICD_VENDORS", test_folder()), "");
 }
 

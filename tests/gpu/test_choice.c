@@ -48,10 +48,10 @@ static int build_desktop(void **state)
     clear(state);
     gpu_route *geforce = add(&cuda_backend, 0, "GeForce", 1, 300);
     route_set_uuid(geforce, (const unsigned char *)"0123456789:;<=>?");
-    geforce->fp32_rate = 20000;
-    add(&opencl_backend, 0, "CPU", 0, 9000)->fp32_rate = 90000;
-    add(&opencl_backend, 1, "GeForce", 1, 310)->fp32_rate = 21000;
-    add(&opencl_backend, 2, "Radeon", 0x2a, 1700)->fp32_rate = 7000;
+    geforce->caps.fp32_rate = 20000;
+    add(&opencl_backend, 0, "CPU", 0, 9000)->caps.fp32_rate = 90000;
+    add(&opencl_backend, 1, "GeForce", 1, 310)->caps.fp32_rate = 21000;
+    add(&opencl_backend, 2, "Radeon", 0x2a, 1700)->caps.fp32_rate = 7000;
     return 0;
 }
 

@@ -214,7 +214,7 @@ static void a_worker_without_a_device_does_not_drain_the_pool(void **state)
     (void)state;
     const char *pool = folder_with("worktodo.txt", "PRP=136279841\nPRP=82589933\n");
     const char *dir = test_folder();
-    test_set_variable("TYTO_LIMIT", "fp64=0");
+    test_set_variable("TYTO_LIMIT", "memory=1000000");
     test_outcome outcome = test_run(dir, ARGS("work", "--pool", pool, "--iters", "1"));
     test_set_variable("TYTO_LIMIT", NULL);
     assert_int_equal(outcome.status, 3);

@@ -39,11 +39,12 @@ static const format formats[] = {
     {SAVE_SHARED, TYTO_LL, CRC_IN_HEADER, "OWL LL 1 E=%p k=%k CRC=%c\n"},
     {SAVE_SHARED, TYTO_LL, BLAKE2, "OWL LL 1 %p %k 0 %h\n"},
     {SAVE_OWN, TYTO_PRP, CRC_OF_ALL,
-     "TYTO PRP 1 p=%p k=%k final=%f length=%l block=%b err=%e time=%t\n"},
+     "TYTO PRP 1 p=%p k=%k final=%f length=%l ntt=%i block=%b err=%e time=%t\n"},
     {SAVE_OWN, TYTO_LL, CRC_OF_ALL,
-     "TYTO LL 1 p=%p k=%k final=%f length=%l shift=%s err=%e time=%t\n"},
+     "TYTO LL 1 p=%p k=%k final=%f length=%l ntt=%i shift=%s err=%e time=%t\n"},
     {SAVE_OWN, TYTO_CERT, CRC_OF_ALL,
-     "TYTO CERT 1 p=%p k=%k final=%f length=%l block=%b squarings=%n start=%a err=%e time=%t\n"},
+     "TYTO CERT 1 p=%p k=%k final=%f length=%l ntt=%i block=%b squarings=%n start=%a err=%e "
+     "time=%t\n"},
     {SAVE_SHIFT, TYTO_LL, CRC_OF_ALL, "TYTO SHIFT 1 p=%p shift=%s err=%e\n"},
 };
 #define FORMAT_COUNT (sizeof formats / sizeof *formats)
@@ -108,6 +109,7 @@ static char *print_header(const char *pattern, const save_header *h, tyto_error 
     FIELD(&f, 'n') = h->squarings;
     FIELD(&f, 'a') = h->start_crc;
     FIELD(&f, 'l') = h->length;
+    FIELD(&f, 'i') = h->is_integer;
     FIELD(&f, 'f') = h->final;
     uint64_t micros = (uint64_t)llround(h->seconds * 1e6);
     text t = {0};
@@ -145,6 +147,7 @@ static save_header header_of(const reader *r)
                          .squarings = (uint32_t)FIELD(f, 'n'),
                          .start_crc = (uint32_t)FIELD(f, 'a'),
                          .length = (uint32_t)FIELD(f, 'l'),
+                         .is_integer = FIELD(f, 'i'),
                          .final = FIELD(f, 'f') != 0,
                          .res64 = FIELD(f, 'r'),
                          .seconds = (double)FIELD(f, 't') / 1e6};

@@ -25,6 +25,7 @@ typedef struct save_header {
     uint32_t squarings; /* Cert */
     uint32_t start_crc; /* Cert: of the first value */
     uint32_t length;    /* of the transform, for the result line */
+    bool is_integer;    /* likewise */
     bool final;         /* the last iteration, and checked */
     uint64_t res64;
     double seconds;

@@ -1,61 +1,40 @@
 /* The transform's hooks for arithmetic modulo 2^p - 1: weights, rounding, carries and the product.
  *
- * A point holds two neighbouring words, as balanced digits. After a product the first carries into
- * the second, and the second into the next point. There the carry ends: its first word is balanced
- * again, and the second takes what is left, which is far smaller than a word.
- *
- * A value at rest is its points' words in the order of the column items, then their carries, which
- * have not yet been added. WIDE_CARRY is 1 where those need more than 32 bits. */
-
-#if WIDE_CARRY
-typedef i64 carry;
-typedef u64 unsigned_carry;
-#else
-typedef i32 carry;
-typedef u32 unsigned_carry;
-#endif
+ * After a product a point's first word carries into its second, and the second into the next point.
+ * There the carry ends: its first word is balanced again, and the second takes what is left, which
+ * is far smaller than a word. words_fp64.cl or words_ntt.cl has what depends on the number type. */
 
 #define POINTS (COLUMN_LENGTH * WIDTH)
 
 typedef struct {
-    i32 word[2];
-} held;
-
-typedef struct {
     const ring_job *job;
-    GLOBAL int2 *value;
+    GLOBAL held *value;
     GLOBAL num *factor;
     u32 middle;
     bool watches; /* keeps the largest round-off in `worst` */
     float worst;
     bool subtracts; /* takes `amount` from word `which` of the butterfly at `column`, `position` */
     u32 column, position, which;
-    i32 amount;
+    word amount;
 } hooks;
 
 /* Aims the subtraction at the 2 of a Lucas-Lehmer step whose result has that shift. */
 INLINE void aim_subtraction(hooks *h, u32 shift)
 {
     u32 p = h->job->exponent, bit = (shift + 1) % p;
-    u32 word = (u32)((u64)bit * (2 * POINTS) / p);
-    h->amount = 1 << (bit - (u32)(((u64)word * p + 2 * POINTS - 1) / (2 * POINTS)));
-    h->column = word / 2 % WIDTH;
-    h->position = word / 2 / WIDTH % WORDS_GAP;
-    h->which = word / 2 / WIDTH / WORDS_GAP * 2 + word % 2;
+    u32 index = (u32)((u64)bit * (2 * POINTS) / p);
+    h->amount = (word)1 << (bit - (u32)(((u64)index * p + 2 * POINTS - 1) / (2 * POINTS)));
+    h->column = index / 2 % WIDTH;
+    h->position = index / 2 / WIDTH % WORDS_GAP;
+    h->which = index / 2 / WIDTH / WORDS_GAP * 2 + index % 2;
 }
 
 /* What the words of a butterfly share. */
 typedef struct {
     u32 column;
     u32 fraction;
-    double weight, unweight;
+    weight forward, inverse;
 } origin;
-
-/* x times 2^power, for x far from 0 and from overflow. */
-INLINE double rescale(double x, i32 power)
-{
-    return double_from_halves(double_high(x) + power * (1 << 20), double_low(x));
-}
 
 /* Where a sum of fractions passes 1, the product of their weights is halved. */
 INLINE origin origin_of(const hooks *h, const item *it, spot p)
@@ -65,8 +44,10 @@ INLINE origin origin_of(const hooks *h, const item *it, spot p)
     num by_column = it->line[p.lane * COLUMN_LINE_SIZE], by_position = it->table[p.position];
     u32 sum = JOB_FRACTION(h->job, 2 * o.column) + JOB_FRACTION(h->job, 2 * WIDTH * p.position);
     o.fraction = sum & JOB_FRACTION_MASK;
-    o.weight = rescale(by_column.x * by_position.x, (i32)sum >> 31);
-    o.unweight = rescale(by_column.y * by_position.y, sum >> 31);
+    o.forward =
+        rescale(weight_product(weight_in(by_column), weight_in(by_position)), (i32)sum >> 31);
+    o.inverse =
+        rescale(weight_product(unweight_in(by_column), unweight_in(by_position)), sum >> 31);
     return o;
 }
 
@@ -77,23 +58,10 @@ INLINE u32 take_word(const hooks *h, u32 *fraction)
     return h->job->small_bits + (*fraction >> 31);
 }
 
-/* Adding this leaves the nearest integer in the low bits of a double. */
-#define ROUNDER 6755399441055744.0
-
-INLINE i64 round_product(hooks *h, double x, double unweight)
+/* w times one of the job's weights, and times 2^power. */
+INLINE weight step_weight(weight w, u64 step, i32 power)
 {
-    double rounded = fma(x, unweight, ROUNDER);
-    if (h->watches)
-        h->worst = fmax(h->worst, fabs((float)fma(x, unweight, ROUNDER - rounded)));
-    return double_bits(
-        double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
-}
-
-/* Leaves the balanced digit of x in *word, and returns the rest. */
-INLINE carry split(i64 x, u32 bits, i32 *word)
-{
-    *word = sign_extend((i32)x, bits);
-    return (carry)(x >> bits) + (*word < 0);
+    return rescale(weight_product(w, weight_from_bits(step)), power);
 }
 
 INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *points, carry *out)
@@ -101,30 +69,35 @@ INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *poi
     origin o = origin_of(h, it, p);
     float worst = h->worst;
     EACH (j, WORDS_RADIX) {
+        float low_risk, high_risk;
         u32 fraction = o.fraction + h->job->fraction[j];
-        double unweight = rescale(o.unweight * h->job->unweight[j], fraction >> 31);
+        weight w = step_weight(o.inverse, h->job->unweight[j], fraction >> 31);
         u32 bits = take_word(h, &fraction);
-        carry inner = split(round_product(h, v[j].x, unweight), bits, &points[j].word[0]);
-        unweight = rescale(unweight * h->job->next_unweight, -bits);
-        out[j] = split(round_product(h, v[j].y, unweight) + inner, take_word(h, &fraction),
-                       &points[j].word[1]);
+        carry inner = split(unweigh(v[j], false, w, &low_risk), 0, bits, &points[j].low);
+        w = step_weight(w, h->job->next_unweight, -bits);
+        out[j] = split(unweigh(v[j], true, w, &high_risk), inner, take_word(h, &fraction),
+                       &points[j].high);
+        worst = fmax(worst, fmax(low_risk, high_risk));
     }
-    h->worst = p.exists ? h->worst : worst;
+    if (h->watches && p.exists)
+        h->worst = worst;
     if (h->subtracts && o.column == h->column && p.position == h->position)
-        EACH (which, 2 * WORDS_RADIX)
-            points[which / 2].word[which % 2] -= h->which == (u32)which ? h->amount : 0;
+        EACH (j, WORDS_RADIX) {
+            points[j].low -= h->which == 2 * (u32)j ? h->amount : 0;
+            points[j].high -= h->which == 2 * (u32)j + 1 ? h->amount : 0;
+        }
 }
 
 /* Adds the carry from the point before. */
-INLINE num weigh_point(const hooks *h, origin o, int j, i32 low, i32 high, carry in)
+INLINE num weigh_point(const hooks *h, origin o, int j, held point, carry in)
 {
     u32 fraction = o.fraction + h->job->fraction[j];
-    double weight = rescale(o.weight * h->job->weight[j], (i32)fraction >> 31);
+    weight w = step_weight(o.forward, h->job->weight[j], (i32)fraction >> 31);
     u32 bits = take_word(h, &fraction);
-    carry sum = low + in;
-    low = sign_extend((i32)sum, bits);
-    high += (i32)((sum - low) >> bits);
-    return num_make(low * weight, high * rescale(weight * h->job->next_weight, bits));
+    carry sum = point.low + in;
+    word low = low_digit(sum, bits);
+    return weigh(low, w, point.high + (word)((sum - low) >> bits),
+                 step_weight(w, h->job->next_weight, bits));
 }
 
 INLINE void hook_store(hooks *h, const item *it, spot p, const num *v)
@@ -135,10 +108,7 @@ INLINE void hook_store(hooks *h, const item *it, spot p, const num *v)
     u32 at =
         value_index(it->index * COLUMN_LANES + p.lane, p.position, COLUMN_LENGTH, COLUMN_LANES);
     EACH (j, WORDS_RADIX) {
-        int2 words;
-        words.x = points[j].word[0];
-        words.y = points[j].word[1];
-        (h->value + at)[j * WORDS_GAP * COLUMN_LANES] = words;
+        (h->value + at)[j * WORDS_GAP * COLUMN_LANES] = points[j];
         ((GLOBAL carry *)(h->value + POINTS) + at)[j * WORDS_GAP * COLUMN_LANES] = out[j];
     }
 }
@@ -148,9 +118,9 @@ INLINE void hook_load(hooks *h, const item *it, spot p, num *v)
     origin o = origin_of(h, it, p);
     EACH (j, WORDS_RADIX) {
         u32 position = p.position + j * WORDS_GAP;
-        int2 words = h->value[value_index(o.column, position, COLUMN_LENGTH, COLUMN_LANES)];
+        held point = h->value[value_index(o.column, position, COLUMN_LENGTH, COLUMN_LANES)];
         u32 from = value_index_before(o.column, position, COLUMN_LENGTH, COLUMN_LANES, WIDTH);
-        v[j] = weigh_point(h, o, j, words.x, words.y, ((GLOBAL carry *)(h->value + POINTS))[from]);
+        v[j] = weigh_point(h, o, j, point, ((GLOBAL carry *)(h->value + POINTS))[from]);
     }
 }
 
@@ -160,7 +130,7 @@ INLINE void hook_weigh(hooks *h, const item *it, spot p, const held *points, con
     origin o = origin_of(h, it, p);
     o.fraction = afresh(o.fraction);
     EACH (j, WORDS_RADIX)
-        v[j] = weigh_point(h, o, j, points[j].word[0], points[j].word[1], in[j]);
+        v[j] = weigh_point(h, o, j, points[j], in[j]);
 }
 
 /* With words paired into points, a = E + iO and b = E - iO for the transforms E and O of the even

@@ -1,53 +1,57 @@
 /* Between a value at rest and the host's forms. The shape is an argument, so that these compile
- * once for all. Each thread takes one point. */
+ * once for all lengths. Each thread takes one point. */
 
-INLINE u64 word_start(u32 word, u32 exponent, u32 points)
+INLINE u32 word_start(u32 index, u32 exponent, u32 points)
 {
-    return ((u64)word * exponent + 2 * points - 1) / (2 * points);
+    return (u32)(((u64)index * exponent + 2 * points - 1) / (2 * points));
 }
 
 /* `count` bits from `start`, as a signed number. The array has a spare element at its end. */
-INLINE i64 signed_bits(GLOBAL const u64 *bits, u64 start, u32 count)
+INLINE word signed_bits(GLOBAL const u64 *bits, u32 start, u32 count)
 {
-    u32 at = (u32)(start / 64), skip = (u32)(start % 64);
-    u64 window = bits[at] >> skip | bits[at + 1] << 1 << (63 - skip);
-    return (i64)(window << (64 - count)) >> (64 - count);
+    u32 at = start / 64, skip = start % 64;
+    return low_digit((i64)(bits[at] >> skip | bits[at + 1] << 1 << (63 - skip)), count);
 }
 
-/* Reading a point's bits as signed borrows from the next point, which pays back its top bit. */
-KERNEL void ring_import(GLOBAL int2 *value, GLOBAL const u64 *bits, u32 exponent, u32 length,
+/* Reading a word's bits as signed borrows from the next word, which pays back that top bit. */
+INLINE word balanced_word(GLOBAL const u64 *bits, u32 index, u32 exponent, u32 points)
+{
+    u32 start = word_start(index, exponent, points);
+    return signed_bits(bits, start, word_start(index + 1, exponent, points) - start) -
+           signed_bits(bits, (index > 0 ? start : exponent) - 1, 1);
+}
+
+KERNEL void ring_import(GLOBAL held *value, GLOBAL const u64 *bits, u32 exponent, u32 length,
                         u32 lanes, u32 width)
 {
     u32 i = global_id(), points = length * width;
     if (i >= points)
         return;
-    u64 start = word_start(2 * i, exponent, points);
-    u32 low_bits = (u32)(word_start(2 * i + 1, exponent, points) - start);
-    u32 both_bits = (u32)(word_start(2 * i + 2, exponent, points) - start);
-    i64 both =
-        signed_bits(bits, start, both_bits) - signed_bits(bits, (i > 0 ? start : exponent) - 1, 1);
-    int2 words;
-    words.x = sign_extend((i32)both, low_bits);
-    words.y = (i32)((both - words.x) >> low_bits);
-    value[value_index(i % width, i / width, length, lanes)] = words;
+    held point = {balanced_word(bits, 2 * i, exponent, points),
+                  balanced_word(bits, 2 * i + 1, exponent, points)};
+    value[value_index(i % width, i / width, length, lanes)] = point;
 }
 
-/* One signed number for each point, in order, then the round-off, which starts anew. */
-KERNEL void ring_export(GLOBAL const int2 *value, GLOBAL i64 *out, u32 exponent, u32 length,
-                        u32 lanes, u32 width, u32 wide_carry, GLOBAL u32 *roundoff)
+/* Signed digits in order, then the round-off, which starts anew. Two short words make one digit. */
+KERNEL void ring_export(GLOBAL const held *value, GLOBAL i64 *out, u32 exponent, u32 length,
+                        u32 lanes, u32 width, GLOBAL u32 *roundoff)
 {
     u32 i = global_id(), points = length * width;
     if (i >= points)
         return;
-    int2 words = value[value_index(i % width, i / width, length, lanes)];
+    held point = value[value_index(i % width, i / width, length, lanes)];
     u32 from = value_index_before(i % width, i / width, length, lanes, width);
-    i64 in = wide_carry ? ((GLOBAL const i64 *)(value + points))[from]
-                        : ((GLOBAL const i32 *)(value + points))[from];
-    u32 low_bits =
-        (u32)(word_start(2 * i + 1, exponent, points) - word_start(2 * i, exponent, points));
-    out[i] = in + words.x + words.y * ((i64)1 << low_bits);
+    i64 low = (i64)point.low + ((GLOBAL const carry *)(value + points))[from];
+    if (LONG_WORDS) {
+        out[2 * i] = low;
+        out[2 * i + 1] = point.high;
+    } else {
+        u32 low_bits =
+            word_start(2 * i + 1, exponent, points) - word_start(2 * i, exponent, points);
+        out[i] = low + point.high * ((i64)1 << low_bits);
+    }
     if (i == 0) {
-        out[points] = *roundoff;
+        out[points << LONG_WORDS] = *roundoff;
         *roundoff = 0;
     }
 }

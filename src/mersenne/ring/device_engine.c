@@ -142,10 +142,13 @@ static ring_info describe(const device_ring *self, uint32_t exponent)
 {
     const fft_layout *layout = multiplier_layout(self->multiplier);
     const gpu_caps *caps = gpu_capabilities(self->gpu);
-    ring_info info = {.exponent = exponent, .length = 2 * layout->points, .type = "FP64"};
+    ring_info info = {.exponent = exponent,
+                      .length = 2 * layout->points,
+                      .is_integer = layout->shape.type == FFT_NTT};
     (void)snprintf(info.description, sizeof info.description,
-                   "%s (%s), FP64 transform of %lu words, %.2f bits a word", caps->name,
-                   caps->backend, (unsigned long)info.length, (double)exponent / info.length);
+                   "%s (%s), %s transform of %lu words, %.2f bits a word", caps->name,
+                   caps->backend, info.is_integer ? "integer" : "FP64", (unsigned long)info.length,
+                   (double)exponent / info.length);
     fft_shape_format(&layout->shape, info.plan);
     text_copy(info.note, sizeof info.note, caps->note);
     return info;

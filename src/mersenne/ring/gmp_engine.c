@@ -171,7 +171,7 @@ ring *ring_open_gmp(uint32_t exponent, tyto_error *err)
     if (!self)
         return NULL;
     self->base.engine = &gmp_engine;
-    self->base.info = (ring_info){
-        .exponent = exponent, .type = "GMP", .is_tuned = true, .description = "GMP on the CPU"};
+    self->base.info =
+        (ring_info){.exponent = exponent, .is_tuned = true, .description = "GMP on the CPU"};
     return &self->base;
 }

@@ -9,12 +9,13 @@
 #define JOB_MULTIPLY 2
 #define JOB_NO_SHIFT 0xFFFFFFFFU
 
+/* Weights are given by their bits, which mean what the number type says. */
 typedef struct {
     /* For the first words of a butterfly's points, relative to the first of all. */
-    double weight[16], unweight[16];
+    u64 weight[16], unweight[16];
     u32 fraction[16];
     /* From a word's weight to the next one's: 2^(-p / N), which the word's bits then make up. */
-    double next_weight, next_unweight;
+    u64 next_weight, next_unweight;
     u64 fraction_step; /* of word 1, times 2^64, rounded up */
     u32 extra_bits;    /* the fraction of p / N; a word whose own is less has one more bit */
     u32 small_bits;
@@ -26,5 +27,5 @@ typedef struct {
 
 /* Fractions count in units of 2^-31, and a word's is too large by up to one. A few of them still
  * add and compare exactly, as the true ones are multiples of 1 / N and N is at most 2^28. */
-#define JOB_FRACTION(job, word) ((u32)((u64)(word) * (job)->fraction_step >> 33) + 1)
+#define JOB_FRACTION(job, index) ((u32)((u64)(index) * (job)->fraction_step >> 33) + 1)
 #define JOB_FRACTION_MASK 0x7FFFFFFFU

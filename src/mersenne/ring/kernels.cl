@@ -5,7 +5,7 @@
  * the last rows and store of a run of squarings, with two passes over the data for each. */
 
 #define RING_KERNEL(name)                                                               \
-    KERNEL void name(GLOBAL num *data, GLOBAL const num *tables, GLOBAL int2 *value,    \
+    KERNEL void name(GLOBAL num *data, GLOBAL const num *tables, GLOBAL held *value,    \
                      GLOBAL num *factor, GLOBAL parcel *mail, GLOBAL u32 *roundoff,     \
                      GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, \
                      const ring_job job)

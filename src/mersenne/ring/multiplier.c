@@ -4,6 +4,7 @@
 #include "mersenne/ring/sources.h"
 #include "mersenne/ring/weights.h"
 #include "transform/cost.h"
+#include "transform/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,9 +42,9 @@ static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_erro
 static bool make_buffers(multiplier *m, tyto_error *err)
 {
     const fft_layout *l = &m->layout;
-    const size_t sizes[] = {[DATA] = (size_t)l->data_size * FFT_POINT_BYTES,
-                            [TABLES] = (size_t)l->tables_size * FFT_POINT_BYTES,
-                            [MAIL] = (size_t)l->mail_size * FFT_POINT_BYTES,
+    const size_t sizes[] = {[DATA] = (size_t)l->data_size * l->point_bytes,
+                            [TABLES] = (size_t)l->tables_size * l->point_bytes,
+                            [MAIL] = l->mail_bytes,
                             [ROUNDOFF] = sizeof(float)};
     for (int i = 0; i < BUFFERS && (i < ROW_MAP || l->shape.buffers); i++) {
         if (i < ROW_MAP) {
@@ -55,7 +56,7 @@ static bool make_buffers(multiplier *m, tyto_error *err)
         if (!m->buffers[i])
             return false;
     }
-    fft_point *tables = allocate(sizes[TABLES], err);
+    void *tables = allocate(sizes[TABLES], err);
     if (!tables)
         return false;
     fft_fill_tables(l, tables);
@@ -70,7 +71,7 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
     fft_layout layout;
     const char *problem = fft_lay_out(shape, gpu_capabilities(g), &layout);
     if (!problem)
-        problem = weights_misfit(exponent, 2 * layout.points, shape->wide);
+        problem = weights_misfit(exponent, &layout);
     if (problem) {
         fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent,
              problem);
@@ -109,12 +110,14 @@ const fft_layout *multiplier_layout(const multiplier *m)
 
 size_t multiplier_value_bytes(const multiplier *m)
 {
-    return m->layout.points * sizeof(int32_t) * (m->layout.shape.wide ? 4 : 3);
+    const fft_shape *shape = &m->layout.shape;
+    return m->layout.points * sizeof(int32_t) *
+           ((ring_has_long_words(shape) ? 4 : 2) + (shape->wide ? 2 : 1));
 }
 
 size_t multiplier_factor_bytes(const multiplier *m)
 {
-    return (size_t)m->layout.rows * 2 * m->layout.width * FFT_POINT_BYTES;
+    return (size_t)m->layout.rows * 2 * m->layout.width * m->layout.point_bytes;
 }
 
 static bool waits_for_all(const multiplier *m)
@@ -251,11 +254,14 @@ bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *fac
 static void convert(multiplier *m, ring_kernel kernel, const gpu_buffer *value)
 {
     const fft_layout *l = &m->layout;
-    gpu_arg args[] = {GPU_BUFFER(value),          GPU_BUFFER(m->buffers[DATA]),
-                      GPU_VALUE(m->job.exponent), GPU_VALUE(l->axes[FFT_COLUMNS].length),
-                      GPU_VALUE(l->shape.lanes),  GPU_VALUE(l->width),
-                      GPU_VALUE(l->shape.wide),   GPU_BUFFER(m->buffers[ROUNDOFF])};
-    size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT ? 2 : 0);
+    gpu_arg args[] = {GPU_BUFFER(value),
+                      GPU_BUFFER(m->buffers[DATA]),
+                      GPU_VALUE(m->job.exponent),
+                      GPU_VALUE(l->axes[FFT_COLUMNS].length),
+                      GPU_VALUE(l->shape.lanes),
+                      GPU_VALUE(l->width),
+                      GPU_BUFFER(m->buffers[ROUNDOFF])};
+    size_t count = sizeof args / sizeof *args - (kernel == RING_IMPORT);
     gpu_run(m->gpu, m->kernels[kernel],
             &(gpu_launch){(l->points - 1) / RING_CONVERT_THREADS + 1, false, args, count});
 }
@@ -275,18 +281,19 @@ bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_re
                            tyto_error *err)
 {
     convert(m, RING_EXPORT, value);
-    *read = (multiplier_read){.exponent = m->job.exponent, .points = m->layout.points};
+    uint32_t digits = m->layout.points << ring_has_long_words(&m->layout.shape);
+    *read = (multiplier_read){.exponent = m->job.exponent, .digits = digits};
     read->download = gpu_download_begin(m->gpu, m->buffers[DATA],
-                                        (read->points + (size_t)1) * sizeof(int64_t), err);
+                                        (read->digits + (size_t)1) * sizeof(int64_t), err);
     return read->download != NULL;
 }
 
 bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff, tyto_error *err)
 {
-    const int64_t *pairs = gpu_download_wait(read->download, err);
-    bool ok = pairs && weights_gather(read->exponent, pairs, read->points, x, err);
+    const int64_t *digits = gpu_download_wait(read->download, err);
+    bool ok = digits && weights_gather(read->exponent, digits, read->digits, x, err);
     if (ok) {
-        uint32_t bits = (uint32_t)pairs[read->points];
+        uint32_t bits = (uint32_t)digits[read->digits];
         float worst = 0;
         memcpy(&worst, &bits, sizeof worst);
         *roundoff = worst;

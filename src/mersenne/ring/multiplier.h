@@ -27,7 +27,7 @@ bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *fac
 
 typedef struct multiplier_read {
     gpu_download *download;
-    uint32_t exponent, points;
+    uint32_t exponent, digits;
 } multiplier_read;
 
 bool multiplier_read_begin(multiplier *m, const gpu_buffer *value, multiplier_read *read,

@@ -4,7 +4,6 @@
 #include "mersenne/ring/sources.h"
 #include "mersenne/ring/trial.h"
 #include "mersenne/ring/weights.h"
-#include "transform/choose.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,13 +22,25 @@ typedef struct planning {
     size_t open_candidate;
 } planning;
 
-uint32_t plan_least_words(const ring_options *options)
+uint32_t plan_least_words(const ring_options *options, fft_type type)
 {
+    if (options->transform == (type == FFT_NTT ? TYTO_TRANSFORM_FP64 : TYTO_TRANSFORM_NTT))
+        return 0;
     /* Lengths lie close together, and a safer one must be longer by enough to matter: 2% cuts the
      * round-off by a third. */
     uint32_t safer = options->min_length + options->min_length / 50;
-    uint32_t least = weights_least_words(options->exponent);
-    return safer > least ? safer : least;
+    uint32_t least = weights_least_words(type, options->exponent);
+    least = safer > least ? safer : least;
+    return type == FFT_NTT ? UINT32_C(2) << ilogb(least - 1) : least;
+}
+
+fft_problem plan_problem(const ring_options *options)
+{
+    fft_problem problem = {.least_narrow_points =
+                               (weights_least_narrow_words(options->exponent) + 1) / 2};
+    for (fft_type type = 0; type < FFT_TYPES; type++)
+        problem.least_points[type] = (plan_least_words(options, type) + 1) / 2;
+    return problem;
 }
 
 static bool open_candidate(planning *p, size_t candidate, tyto_error *err)
@@ -75,7 +86,7 @@ static bool run_planner(planning *p, size_t *best, tyto_error *err)
     }
     char name[64];
     (void)snprintf(name, sizeof name, "Mersenne squarings near 2^%.0f words",
-                   log2(plan_least_words(p->options)));
+                   log2(2.0 * p->candidates[0].points));
     gpu_problem problem = {
         .name = name,
         .files = ring_all_files,
@@ -95,8 +106,7 @@ static bool choose(planning *p, tyto_error *err)
 {
     const ring_options *options = p->options;
     const gpu_caps *caps = gpu_capabilities(p->gpu);
-    fft_problem problem = {(plan_least_words(options) + 1) / 2,
-                           (weights_least_narrow_words(options->exponent) + 1) / 2};
+    fft_problem problem = plan_problem(options);
     p->count = fft_choose(&problem, caps, p->candidates, CANDIDATES);
     if (p->count == 0)
         return fail(err, TYTO_NO_DEVICE, "No transform for M%lu fits %s; use another device.",

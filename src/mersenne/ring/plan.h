@@ -4,9 +4,11 @@
 
 #include "mersenne/ring/multiplier.h"
 #include "mersenne/ring/ring.h"
+#include "transform/choose.h"
 
-/* The fewest words that the options allow. */
-uint32_t plan_least_words(const ring_options *options);
+/* The fewest words of the type that the options allow, or 0 if they allow none. */
+uint32_t plan_least_words(const ring_options *options, fft_type type);
+fft_problem plan_problem(const ring_options *options);
 /* Sets *is_tuned to whether every candidate has been timed. */
 multiplier *plan_open(gpu *g, const ring_options *options, bool *is_tuned, tyto_error *err);
 

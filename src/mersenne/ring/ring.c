@@ -11,19 +11,31 @@ enum { LEAST_DEVICE_EXPONENT = 20000 };
 /* Seconds for each word and each doubling of the length, on an ordinary CPU. */
 #define CPU_SECONDS 5e-10
 
+/* The integer transform takes about five times the instructions. */
+#define FP64_WORTH 5
+
+/* The bytes of the transform's own buffer, if the shape is a tenth over the least. */
+static uint64_t buffer_bytes(const ring_options *options, fft_type type)
+{
+    return (uint64_t)plan_least_words(options, type) / 2 * fft_point_bytes(type) * 11 / 10;
+}
+
 static gpu_needs needs_of(const ring_options *options, const char *job)
 {
-    /* A point is two words. The transform's own buffer and each factor take 16 bytes a point, a
-     * value 12 or 16, and tables and mailboxes up to 8; the shape may be a tenth over the least. */
-    uint32_t words = plan_least_words(options);
-    uint64_t buffer = (uint64_t)words / 2 * 16 * 11 / 10;
+    uint64_t fp64 = buffer_bytes(options, FFT_FP64);
+    uint64_t ntt = buffer_bytes(options, FFT_NTT);
+    uint64_t buffer = fp64 > ntt ? fp64 : ntt;
+    double words = options->exponent / 18.0;
     return (gpu_needs){
         .job = job,
-        .fp64 = true,
+        .fp64 = options->transform == TYTO_TRANSFORM_FP64,
+        .fp64_worth = fp64 ? FP64_WORTH : 0,
+        /* A value or a factor is no larger, and the tables and the mail take under half as much. */
         .memory = buffer * (1 + options->factors + options->values) + buffer / 2,
         .largest_buffer = buffer,
         .shared = 16 << 10,
-        .cpu_seconds = CPU_SECONDS * words * log2(words) * (double)options->squarings,
+        .cpu_seconds = CPU_SECONDS * words * log2(words) * (double)options->squarings *
+                       (fp64 ? 1 : FP64_WORTH),
     };
 }
 

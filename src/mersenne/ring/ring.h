@@ -9,7 +9,7 @@
 #include <gmp.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <tyto/error.h>
+#include <tyto/mersenne.h>
 
 typedef struct ring ring;
 typedef struct ring_value ring_value;   /* a residue; about p/4 bytes on the device */
@@ -27,7 +27,8 @@ typedef struct ring_tuning {
 
 typedef struct ring_options {
     uint32_t exponent;
-    const char *device;  /* the text of --device, or NULL for the best one */
+    const char *device; /* the text of --device, or NULL for the best one */
+    tyto_transform transform;
     uint32_t min_length; /* words; a length that proved unsafe, plus 1, gives the next safer one */
     uint32_t values;     /* how many the caller will hold at once, for the memory check */
     uint32_t factors;    /* likewise */
@@ -39,7 +40,7 @@ typedef struct ring_options {
 typedef struct ring_info {
     uint32_t exponent;
     uint32_t length;       /* words of the transform, or 0 with GMP */
-    const char *type;      /* "FP64" or "GMP" */
+    bool is_integer;       /* the transform is */
     char description[256]; /* the device and the transform, for the log */
     char plan[200];        /* the transform's shape; empty with GMP */
     char note[256];        /* why a faster way to the device was passed over; usually empty */
@@ -75,7 +76,8 @@ void ring_multiply(ring *r, ring_value *v, const ring_factor *f);
 bool ring_get(ring *r, const ring_value *v, mpz_t x, tyto_error *err);
 /* The same without stalling the device. Begin queues a snapshot and returns at once. End, on any
  * thread, waits for it, converts it and frees `read`. If `roundoff` is not NULL it gets the largest
- * distance from an integer that rounding met between the previous read and this one. */
+ * distance from an integer that rounding met between the previous read and this one; with the
+ * integer transform, the largest word of a product, as a share of the modulus that holds it. */
 ring_read *ring_read_begin(ring *r, const ring_value *v, tyto_error *err);
 bool ring_read_end(ring_read *read, mpz_t x, double *roundoff, tyto_error *err);
 /* Sleeps until the queued work is done. */

@@ -2,26 +2,37 @@
 
 #include <stdlib.h>
 
-#define PASS_FILES                                                                   \
-    "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "transform/fp64.cl", \
-        "transform/dft.cl", "transform/stage.cl", "mersenne/ring/job.cl",            \
-        "mersenne/ring/value.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
+#define FIRST_FILES                                                                     \
+    "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "mersenne/ring/job.cl", \
+        "mersenne/ring/value.cl"
+#define FP64_FILES "transform/fp64.cl", "mersenne/ring/words_fp64.cl"
+#define NTT_FILES "transform/ntt.cl", "mersenne/ring/words_ntt.cl"
+#define PASS_FILES \
+    "transform/dft.cl", "transform/stage.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
+#define RESIDENT_FILES "transform/relay.cl", "transform/pipeline.cl"
+#define QUEUED_FILES "transform/queued.cl"
+#define FILES(...)                                                 \
+    (const char *const[])                                          \
+    {                                                              \
+        FIRST_FILES, __VA_ARGS__, "mersenne/ring/kernels.cl", NULL \
+    }
+#define BY_MODE(...)                                                                             \
+    {                                                                                            \
+        FILES(__VA_ARGS__), FILES(__VA_ARGS__, RESIDENT_FILES), FILES(__VA_ARGS__, QUEUED_FILES) \
+    }
 
-static const char *const plain_files[] = {PASS_FILES, "mersenne/ring/kernels.cl", NULL};
-static const char *const resident_files[] = {
-    PASS_FILES, "transform/relay.cl", "transform/pipeline.cl", "mersenne/ring/kernels.cl", NULL};
-static const char *const queued_files[] = {PASS_FILES, "transform/queued.cl",
-                                           "mersenne/ring/kernels.cl", NULL};
-static const char *const convert_files[] = {"gpu/primitives.cl", "mersenne/ring/value.cl",
-                                            "mersenne/ring/convert.cl", NULL};
+static const char *const *const pass_files[FFT_TYPES][FFT_QUEUED + 1] = {
+    [FFT_FP64] = BY_MODE(FP64_FILES, PASS_FILES),
+    [FFT_NTT] = BY_MODE(NTT_FILES, PASS_FILES),
+};
+static const char *const convert_files[] = {FIRST_FILES, "mersenne/ring/convert.cl", NULL};
+const char *const *const ring_all_files = FILES(FP64_FILES, NTT_FILES, PASS_FILES, RESIDENT_FILES,
+                                                QUEUED_FILES, "mersenne/ring/convert.cl");
 
-const char *const ring_all_files[] = {PASS_FILES,
-                                      "transform/relay.cl",
-                                      "transform/pipeline.cl",
-                                      "transform/queued.cl",
-                                      "mersenne/ring/kernels.cl",
-                                      "mersenne/ring/convert.cl",
-                                      NULL};
+bool ring_has_long_words(const fft_shape *shape)
+{
+    return shape->type == FFT_NTT;
+}
 
 static bool is_resident(ring_kernel kernel)
 {
@@ -44,12 +55,16 @@ static bool describe(const fft_layout *layout, ring_kernel kernel, gpu_source *s
     const fft_shape *shape = &layout->shape;
     bool resident = is_resident(kernel);
     const char *entry = is_outer(kernel) ? "ring_outer" : entries[kernel % RING_KERNELS];
-    if (kernel == RING_IMPORT || kernel == RING_EXPORT) {
-        *source =
-            (gpu_source){.entry = entry, .files = convert_files, .threads = RING_CONVERT_THREADS};
-        return true;
-    }
     text defines = {0};
+    text_printf(&defines, "#define LONG_WORDS %d\n#define WIDE_CARRY %d\n",
+                ring_has_long_words(shape), shape->wide > 0);
+    if (kernel == RING_IMPORT || kernel == RING_EXPORT) {
+        *source = (gpu_source){.entry = entry,
+                               .files = convert_files,
+                               .defines = text_finish(&defines, err),
+                               .threads = RING_CONVERT_THREADS};
+        return source->defines != NULL;
+    }
     fft_define(layout, resident, &defines);
     text_printf(&defines, "#define KERNEL_%s\n#define LUCAS %d\n", entry,
                 kernel == RING_ITERATE_LUCAS);
@@ -59,9 +74,7 @@ static bool describe(const fft_layout *layout, ring_kernel kernel, gpu_source *s
                     (kernel - RING_OUTER) % 2 ? "INVERSE" : "FORWARD");
     *source = (gpu_source){
         .entry = entry,
-        .files = !resident                   ? plain_files
-                 : shape->mode == FFT_QUEUED ? queued_files
-                                             : resident_files,
+        .files = pass_files[shape->type][resident ? shape->mode : FFT_LAUNCHES],
         .defines = text_finish(&defines, err),
         .threads = shape->threads * (resident ? shape->groups : 1),
         .shared = resident           ? layout->resident_shared

@@ -23,7 +23,10 @@ typedef struct ring_sources {
 } ring_sources;
 
 /* Every file that they use, to tell when stored timings are out of date. Ends with NULL. */
-extern const char *const ring_all_files[];
+extern const char *const *const ring_all_files;
+
+/* Whether a value keeps its words in 64 bits. */
+bool ring_has_long_words(const fft_shape *shape);
 
 enum { RING_CONVERT_THREADS = 64 };
 

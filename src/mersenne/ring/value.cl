@@ -1,4 +1,31 @@
-/* The order of a value's points: by column item, then position, then lane. */
+/* A value at rest: its points' words, by column item, then position, then lane; and after them, in
+ * the same order, their carries, which have not yet been added.
+ * LONG_WORDS and WIDE_CARRY are 1 where those need more than 32 bits. */
+
+#if LONG_WORDS
+typedef i64 word;
+#else
+typedef i32 word;
+#endif
+
+#if WIDE_CARRY
+typedef i64 carry;
+typedef u64 unsigned_carry;
+#else
+typedef i32 carry;
+typedef u32 unsigned_carry;
+#endif
+
+/* Two neighbouring words, as balanced digits. */
+typedef struct __attribute__((aligned(LONG_WORDS ? 16 : 8))) {
+    word low, high;
+} held;
+
+/* The low `bits` bits of x as a signed number. */
+INLINE word low_digit(i64 x, u32 bits)
+{
+    return LONG_WORDS ? (i64)((u64)x << (64 - bits)) >> (64 - bits) : sign_extend((i32)x, bits);
+}
 
 INLINE u32 value_index(u32 column, u32 position, u32 length, u32 lanes)
 {

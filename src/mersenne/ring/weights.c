@@ -4,76 +4,110 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Round-off grows fourfold with each bit a word, and a little faster than the square root of the
- * length. The constants are fitted to measurements; docs/transform.md has the method. */
-static double safe_bits(uint32_t words)
+/* Beyond so many standard deviations lies less than one number in 10^20. */
+#define DEVIATIONS 9.5
+/* An integer transform holds numbers up to half the product of its primes. */
+#define NTT_BITS 91
+enum { WEIGHT_ORDER = 61 * 31 };
+
+/* The standard deviation of the largest words of a square, as a power of 2, less twice the bits a
+ * word: each sums N / 2 doubled products of two weighted digits. */
+static double spread_bits(uint32_t words)
 {
+    return log2(sqrt(2.0 * words) * 2.16 / 12);
+}
+
+/* Round-off grows fourfold with each bit a word, and about as the square root of the length. Its
+ * constants are fitted to measurements; docs/transform.md has the method. */
+static double safe_bits(fft_type type, uint32_t words)
+{
+    if (type == FFT_NTT)
+        return (NTT_BITS + log2(2 * RING_ROUNDOFF_LIMIT / DEVIATIONS) - spread_bits(words)) / 2;
     return 24.0 - 0.258 * log2(words);
 }
 
-uint32_t weights_largest_exponent(uint32_t words)
+static double narrow_bits(fft_type type, uint32_t words)
 {
-    return (uint32_t)fmin(words * safe_bits(words), UINT32_MAX);
+    (void)type;
+    return 31 - log2(DEVIATIONS) - spread_bits(words);
 }
 
-static uint32_t least_words_that(bool (*suffice)(uint32_t exponent, uint32_t words),
-                                 uint32_t exponent)
+uint32_t weights_largest_exponent(fft_type type, uint32_t words)
 {
-    uint32_t too_few = exponent / 32;
+    return (uint32_t)fmin(words * safe_bits(type, words), UINT32_MAX);
+}
+
+static uint32_t least_words_within(double (*most_bits)(fft_type, uint32_t), fft_type type,
+                                   uint32_t exponent)
+{
+    uint32_t too_few = exponent / 64;
     uint32_t enough = exponent / 8 + 2;
     while (enough - too_few > 1) {
         uint32_t middle = too_few + (enough - too_few) / 2;
-        *(suffice(exponent, middle) ? &enough : &too_few) = middle;
+        *(middle * most_bits(type, middle) >= exponent ? &enough : &too_few) = middle;
     }
     return enough;
 }
 
-static bool round_safely(uint32_t exponent, uint32_t words)
+uint32_t weights_least_words(fft_type type, uint32_t exponent)
 {
-    return weights_largest_exponent(words) >= exponent;
-}
-
-uint32_t weights_least_words(uint32_t exponent)
-{
-    return least_words_that(round_safely, exponent);
-}
-
-/* The standard deviation of the largest carries, as a power of 2: a word of a square sums N / 2
- * doubled products of two weighted digits, and carries all but one word's bits of that. */
-static double carry_bits(double bits, uint32_t words)
-{
-    return bits + log2(sqrt(2.0 * words) * 2.16 / 12);
-}
-
-/* Beyond 9.5 standard deviations lies less than one carry in 10^20. */
-static bool carry_narrowly(uint32_t exponent, uint32_t words)
-{
-    return carry_bits((double)exponent / words, words) + log2(9.5) <= 31;
+    return least_words_within(safe_bits, type, exponent);
 }
 
 uint32_t weights_least_narrow_words(uint32_t exponent)
 {
-    return least_words_that(carry_narrowly, exponent);
+    return least_words_within(narrow_bits, FFT_FP64, exponent);
 }
 
-const char *weights_misfit(uint32_t exponent, uint32_t words, bool wide_carry)
+const char *weights_misfit(uint32_t exponent, const fft_layout *layout)
 {
+    uint32_t words = 2 * layout->points;
     double bits = (double)exponent / words;
-    if (bits > safe_bits(words) + 1)
+    if (bits > safe_bits(layout->shape.type, words) + 1)
         return "the transform is too short";
-    if (!wide_carry && !carry_narrowly(exponent, words))
+    if (!layout->shape.wide && bits > narrow_bits(FFT_FP64, words))
         return "its carries need wide=1";
     /* What a carry leaves in a point's second word must be small beside a digit. */
-    return carry_bits(bits, words) - bits > bits - 3 ? "the transform is too long" : NULL;
+    return spread_bits(words) > bits - 3 ? "the transform is too long" : NULL;
 }
 
-/* A word's weight and its inverse, the latter divided by `scale`. */
-static fft_point weight_of(uint32_t exponent, uint32_t words, uint64_t word, uint32_t scale)
+/* Half of x, modulo the odd WEIGHT_ORDER. */
+static int64_t halve(int64_t x)
 {
-    uint64_t excess = (words - word * exponent % words) % words;
-    long double weight = exp2l((long double)excess / words);
-    return (fft_point){(double)weight, (double)(1 / (weight * scale))};
+    return (x % 2 ? x + WEIGHT_ORDER : x) / 2;
+}
+
+/* The bits of the weight 2^(numerator / words) / divisor. */
+static uint64_t weight_bits(const fft_layout *layout, int64_t numerator, uint32_t divisor)
+{
+    int64_t words = 2 * (int64_t)layout->points;
+    if (layout->shape.type == FFT_NTT) {
+        int64_t power = (numerator % WEIGHT_ORDER + WEIGHT_ORDER) % WEIGHT_ORDER;
+        for (; words > 1; words /= 2)
+            power = halve(power);
+        return (uint64_t)(power + WEIGHT_ORDER - ilogb(divisor)) % WEIGHT_ORDER;
+    }
+    int64_t whole = numerator / words;
+    double weight =
+        ldexp((double)(exp2l((long double)(numerator % words) / words) / divisor), (int)whole);
+    uint64_t bits = 0;
+    memcpy(&bits, &weight, sizeof bits);
+    return bits;
+}
+
+typedef struct weight_pair {
+    uint64_t forward, inverse;
+} weight_pair;
+
+/* A word's weight and its inverse, the latter divided by `scale`. */
+static weight_pair weight_of(uint32_t exponent, const fft_layout *layout, uint64_t word,
+                             uint32_t scale)
+{
+    uint64_t words = 2 * (uint64_t)layout->points;
+    int64_t excess = (int64_t)((words - word * exponent % words) % words);
+    return (weight_pair){weight_bits(layout, excess, 1), weight_bits(layout, -excess, scale)};
 }
 
 /* numerator / denominator * 2^64, rounded up, for numerator < denominator. */
@@ -89,11 +123,10 @@ ring_job weights_job(uint32_t exponent, const fft_layout *layout)
     uint32_t words = 2 * layout->points;
     uint32_t radix = layout->shape.radices[FFT_COLUMNS][0];
     uint32_t extra_bits = exponent % words;
-    long double extra = (long double)extra_bits / words;
     ring_job job = {
         .fraction_step = fixed_point((words - extra_bits) % words, words),
-        .next_weight = ldexp((double)exp2l(-extra), -(int)(exponent / words)),
-        .next_unweight = ldexp((double)exp2l(extra), (int)(exponent / words)),
+        .next_weight = weight_bits(layout, -(int64_t)exponent, 1),
+        .next_unweight = weight_bits(layout, exponent, 1),
         .extra_bits = (uint32_t)(((uint64_t)extra_bits << 31) / words),
         .small_bits = exponent / words,
         .exponent = exponent,
@@ -101,24 +134,28 @@ ring_job weights_job(uint32_t exponent, const fft_layout *layout)
     };
     for (uint32_t j = 0; j < radix; j++) {
         uint32_t word = j * (words / radix);
-        fft_point weight = weight_of(exponent, words, word, 1);
-        job.weight[j] = weight.x;
-        job.unweight[j] = weight.y;
+        weight_pair weight = weight_of(exponent, layout, word, 1);
+        job.weight[j] = weight.forward;
+        job.unweight[j] = weight.inverse;
         job.fraction[j] = JOB_FRACTION(&job, word);
     }
     return job;
 }
 
-void weights_fill_tables(uint32_t exponent, const fft_layout *layout, fft_point *tables)
+static void put_weights(const fft_layout *layout, void *tables, size_t at, weight_pair weights)
+{
+    memcpy((char *)tables + at * layout->point_bytes, &weights, sizeof weights);
+}
+
+void weights_fill_tables(uint32_t exponent, const fft_layout *layout, void *tables)
 {
     const fft_axis *a = &layout->axes[FFT_COLUMNS];
-    uint32_t words = 2 * layout->points;
-    for (uint64_t column = 0; column < layout->width; column++)
-        tables[a->lines_at + column * a->line_size] =
-            weight_of(exponent, words, 2 * column, layout->points);
-    for (uint64_t position = 0; position < layout->app_positions; position++)
-        tables[a->table_at + position] =
-            weight_of(exponent, words, 2 * position * layout->width, 1);
+    for (size_t column = 0; column < layout->width; column++)
+        put_weights(layout, tables, a->lines_at + column * a->line_size,
+                    weight_of(exponent, layout, 2 * column, layout->points));
+    for (size_t position = 0; position < layout->app_positions; position++)
+        put_weights(layout, tables, a->table_at + position,
+                    weight_of(exponent, layout, 2 * position * layout->width, 1));
 }
 
 static void add_signed(mpz_t x, int64_t value)
@@ -131,7 +168,7 @@ static void add_signed(mpz_t x, int64_t value)
     mpz_clear(term);
 }
 
-bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz_t x,
+bool weights_gather(uint32_t exponent, const int64_t *digits, uint32_t count, mpz_t x,
                     tyto_error *err)
 {
     size_t size = exponent / 64 + 1;
@@ -141,13 +178,13 @@ bool weights_gather(uint32_t exponent, const int64_t *pairs, uint32_t count, mpz
     uint64_t *out = packed;
     uint64_t pending = 0;
     uint32_t filled = 0;
-    uint32_t excess = 0; /* how far the pair starts past i p / count, times count */
+    uint32_t excess = 0; /* how far the digit starts past i p / count, times count */
     int64_t carry = 0;
     for (uint32_t i = 0; i < count; i++) {
         bool is_big = excess < exponent % count;
         uint32_t bits = exponent / count + is_big;
         excess += (is_big ? count : 0) - exponent % count;
-        carry += pairs[i];
+        carry += digits[i];
         uint64_t digit = (uint64_t)carry & ((UINT64_C(1) << bits) - 1);
         carry >>= bits;
         pending |= digit << filled;

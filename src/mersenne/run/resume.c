@@ -105,8 +105,10 @@ static void adopt(run *r, const save *s)
     uint32_t errors = r->now.errors > s->header.errors ? r->now.errors : s->header.errors;
     r->now = s->header;
     r->now.errors = errors;
-    if (r->driver->ring)
+    if (r->driver->ring) {
         r->now.length = ring_describe(r->driver->ring)->length;
+        r->now.is_integer = ring_describe(r->driver->ring)->is_integer;
+    }
     r->loaded = r->checked = r->now.iteration;
     r->checked_seconds = r->now.seconds;
     r->passes = 0;

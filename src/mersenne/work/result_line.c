@@ -205,6 +205,13 @@ static uint32_t number_at(const json_t *object, const char *key)
     return (uint32_t)json_integer_value(json_object_get(object, key));
 }
 
+/* As a string that outlasts the fields. */
+static const char *type_at(const json_t *fields)
+{
+    const char *type = string_at(fields, "fft-type");
+    return strcmp(type, "GMP") == 0 ? "GMP" : strcmp(type, "M31+M61") == 0 ? "M31+M61" : "FP64";
+}
+
 static void join_factors(const json_t *factors, char *list, size_t size)
 {
     for (size_t i = 0; i < json_array_size(factors); i++) {
@@ -244,7 +251,7 @@ static void read_result(const json_t *fields, const tyto_task *task, tyto_task_r
         .shift = number_at(fields, "shift-count"),
         .errors = number_at(errors, "gerbicz") + number_at(errors, "jacobi"),
         .fft_length = number_at(fields, "fft-length"),
-        .fft_type = strcmp(string_at(fields, "fft-type"), "GMP") == 0 ? "GMP" : "FP64",
+        .fft_type = type_at(fields),
         .proof_power = (int)number_at(proof, "power"),
         .range_complete = json_is_true(json_object_get(fields, "rangecomplete")),
     };

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "seti/problem.h"
 #include "seti/screen/plan.h"
-#include "transform/tables.h"
+#include "transform/roots.h"
 
 #include <inttypes.h>
 
@@ -44,7 +44,7 @@ static const struct {
 static void define_wide_numbers(text *out)
 {
     text roots = {0};
-    fft_define_small_roots(&roots);
+    fft_define_roots(FFT_FP64, &roots);
     for (size_t i = 0; i < roots.length; i++) {
         bool starts_root = roots.data[i] == '0' && roots.data[i + 1] == 'x';
         text_printf(out, "%s%c", starts_root ? "(real)" : "", roots.data[i]);
@@ -64,7 +64,7 @@ bool seti_variant_source(const seti_variant *variant, gpu_source *source, tyto_e
     if (variant->kernel == SETI_SERIAL)
         define_wide_numbers(&defines);
     if (variant->bits > 0) {
-        fft_define_small_roots(&defines);
+        fft_define_roots(FFT_FP64, &defines);
         text_printf(&defines, "#define BITS %" PRIu32 "\n#define AUTOCORR %" PRIu32 "\n",
                     variant->bits, variant->autocorr);
     }

@@ -1,5 +1,6 @@
 /* The choice of shape for devices that are not here, and the CUDA form of their kernels. */
 #include "gpu/offline.h"
+#include "mersenne/ring/plan.h"
 #include "mersenne/ring/sources.h"
 #include "mersenne/ring/weights.h"
 #include "support/support.h"
@@ -16,13 +17,20 @@ static gpu_caps small_card(void)
                       .max_threads = 256,
                       .shared_per_block = 32768,
                       .shared_per_unit = 32768,
+                      .fp32_rate = 4e11,
                       .fp64_rate = 2e11};
+}
+
+static gpu_caps without_fp64(gpu_caps caps)
+{
+    caps.fp64 = false;
+    caps.fp64_rate = 0;
+    return caps;
 }
 
 static fft_layout choose(uint32_t exponent, const gpu_caps *caps)
 {
-    fft_problem problem = {(weights_least_words(exponent) + 1) / 2,
-                           (weights_least_narrow_words(exponent) + 1) / 2};
+    fft_problem problem = plan_problem(&(ring_options){.exponent = exponent});
     fft_candidate best;
     if (fft_choose(&problem, caps, &best, 1) != 1)
         fail_msg("no shape for M%lu on \"%s\"", (unsigned long)exponent, caps->name);
@@ -38,7 +46,8 @@ static void every_exponent_has_a_safe_shape_on_every_device(void **state)
     cpu.is_cpu = true;
     cpu.max_threads = 4096;
     cpu.shared_per_block = cpu.shared_per_unit = 1 << 20;
-    const gpu_caps devices[] = {gpu_offline_caps(90), gpu_offline_caps(86), small_card(), cpu};
+    const gpu_caps devices[] = {gpu_offline_caps(90), gpu_offline_caps(86), small_card(),
+                                without_fp64(small_card()), cpu};
     for (size_t d = 0; d < sizeof devices / sizeof *devices; d++) {
         for (int step = 0; step <= 20; step++) {
             double share =
@@ -46,13 +55,23 @@ static void every_exponent_has_a_safe_shape_on_every_device(void **state)
             uint32_t exponent = (uint32_t)(20000 * pow(TYTO_MAX_EXPONENT / 20000.0, share));
             fft_layout layout = choose(exponent, &devices[d]);
             uint32_t words = 2 * layout.points;
-            assert_true(weights_largest_exponent(words) >= exponent);
-            assert_true(words < 1.25 * weights_least_words(exponent));
-            assert_null(weights_misfit(exponent, words, layout.shape.wide));
+            fft_type type = layout.shape.type;
+            assert_true(weights_largest_exponent(type, words) >= exponent);
+            assert_true(words < (type == FFT_NTT ? 2 : 1.25) * weights_least_words(type, exponent));
+            assert_null(weights_misfit(exponent, &layout));
             /* Larger blocks overflow the stack of PoCL's threads. */
             assert_true(!devices[d].is_cpu || layout.shape.threads <= 256);
         }
     }
+}
+
+static void the_integer_transform_is_chosen_where_fp64_is_slow(void **state)
+{
+    (void)state;
+    gpu_caps server = gpu_offline_caps(90);
+    gpu_caps consumer = gpu_offline_caps(86);
+    assert_int_equal(choose(136279841, &server).shape.type, FFT_FP64);
+    assert_int_equal(choose(136279841, &consumer).shape.type, FFT_NTT);
 }
 
 static void a_shape_survives_being_written_and_read(void **state)
@@ -69,10 +88,12 @@ static void a_shape_survives_being_written_and_read(void **state)
 }
 
 /* A loop that fails to unroll puts a butterfly's hundreds of bytes on the stack. */
-static void compile_for(uint32_t architecture, uint32_t exponent, const char *changes)
+static void compile_for(uint32_t architecture, bool fp64, uint32_t exponent, const char *changes)
 {
     tyto_error err = {0};
-    gpu_caps caps = gpu_offline_caps(architecture);
+    gpu_caps caps =
+        fp64 ? gpu_offline_caps(architecture) : without_fp64(gpu_offline_caps(architecture));
+    caps.fp64_rate *= 32; /* so that a card with FP64 takes it */
     fft_layout layout = choose(exponent, &caps);
     fft_shape shape = layout.shape;
     assert_ok(fft_shape_parse(changes, &shape, &err), &err);
@@ -98,25 +119,34 @@ static void compile_for(uint32_t architecture, uint32_t exponent, const char *ch
 static void the_staged_pipeline_compiles_into_registers(void **state)
 {
     (void)state;
-    compile_for(90, 136279841, "");
+    compile_for(90, true, 136279841, "");
 }
 
 static void mail_compiles_into_registers(void **state)
 {
     (void)state;
-    compile_for(90, 3021377, "wide=1");
+    compile_for(90, true, 3021377, "wide=1");
 }
 
 static void outer_stages_compile_into_registers_for_a_consumer_card(void **state)
 {
     (void)state;
-    compile_for(86, 900000011, "");
+    compile_for(86, true, 900000011, "");
+}
+
+/* Without the capability, the kernels' dialect has no double. */
+static void the_integer_transform_compiles_without_fp64(void **state)
+{
+    (void)state;
+    compile_for(86, false, 100003, "");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_exponent_has_a_safe_shape_on_every_device),
+        cmocka_unit_test(the_integer_transform_is_chosen_where_fp64_is_slow),
+        cmocka_unit_test(the_integer_transform_compiles_without_fp64),
         cmocka_unit_test(a_shape_survives_being_written_and_read),
         cmocka_unit_test(the_staged_pipeline_compiles_into_registers),
         cmocka_unit_test(mail_compiles_into_registers),

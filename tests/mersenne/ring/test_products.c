@@ -35,7 +35,7 @@ static void trial_open(trial *t, uint32_t exponent, const char *plan)
         &(ring_options){.exponent = exponent, .device = getenv("TYTO_TEST_DEVICE"), .plan = plan},
         &err);
     assert_ok(t->ring, &err);
-    assert_string_equal(ring_describe(t->ring)->type, "FP64");
+    assert_true(ring_describe(t->ring)->length > 0);
     t->value = ring_value_new(t->ring, &err);
     t->factor = ring_factor_new(t->ring, &err);
     assert_ok(t->value && t->factor, &err);
@@ -146,25 +146,24 @@ static void every_radix_and_path_agrees_with_gmp(void **state)
         {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" QUEUED},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        uint32_t largest = weights_largest_exponent(2 * cases[i].points);
+        uint32_t largest = weights_largest_exponent(FFT_FP64, 2 * cases[i].points);
         check_plan((largest - (uint32_t)test_random_below(100) - 1) | 1, cases[i].plan);
         check_plan((largest * 3 / 4 + (uint32_t)test_random_below(largest / 4)) | 1, cases[i].plan);
     }
 }
 
 /* Long runs of equal bits make carries and borrows travel furthest. */
-static void special_values_survive(void **state)
+static void check_special_values(uint32_t exponent, const char *plan)
 {
-    (void)state;
-    enum { EXPONENT = 86243 };
     trial t;
-    trial_open(&t, EXPONENT, NULL);
-    for (int bit = EXPONENT; bit >= 0; bit -= bit > EXPONENT - 3 || bit < 45 ? 1 : 4999) {
+    trial_open(&t, exponent, plan);
+    int top = (int)exponent;
+    for (int bit = top; bit >= 0; bit -= bit > top - 3 || bit < 45 ? 1 : 4999) {
         for (long less = 0; less <= 2; less++) {
             mpz_set_ui(t.expected, 0);
             mpz_setbit(t.expected, (mp_bitcnt_t)bit);
             mpz_sub_ui(t.expected, t.expected, (unsigned long)less);
-            if (mpz_sgn(t.expected) < 0 || mpz_sizeinbase(t.expected, 2) > EXPONENT)
+            if (mpz_sgn(t.expected) < 0 || mpz_sizeinbase(t.expected, 2) > exponent)
                 continue;
             set_expected(&t);
             expect(&t, "a special value");
@@ -174,21 +173,47 @@ static void special_values_survive(void **state)
     trial_close(&t);
 }
 
-static void a_short_transform_shows_in_the_roundoff(void **state)
+static void check_overload(fft_type type, uint32_t words, const char *plan)
 {
-    (void)state;
     trial t;
-    trial_open(&t, (weights_largest_exponent(2 * 156 * 140) + 2 * 156 * 140 * 9 / 10) | 1,
-               "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN);
+    trial_open(&t, (weights_largest_exponent(type, words) + words * 98 / 100) | 1, plan);
     random_residue(t.expected, t.exponent);
     set_expected(&t);
-    ring_square(t.ring, t.value, 3);
+    for (int i = 0; i < 30; i++)
+        ring_square(t.ring, t.value, 1);
     tyto_error err = {0};
     double roundoff = 0;
     ring_read *read = ring_read_begin(t.ring, t.value, &err);
     assert_ok(read && ring_read_end(read, t.got, &roundoff, &err), &err);
     assert_true(roundoff > RING_ROUNDOFF_LIMIT);
     trial_close(&t);
+}
+
+static void special_values_survive(void **state)
+{
+    (void)state;
+    check_special_values(86243, NULL);
+}
+
+static void a_short_transform_shows_in_the_roundoff(void **state)
+{
+    (void)state;
+    check_overload(FFT_FP64, 2 * 156 * 140,
+                   "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN);
+}
+
+/* The second exponent is near the least that the length would be chosen for. */
+static void the_integer_transform_agrees_with_gmp(void **state)
+{
+    (void)state;
+    test_set_variable("TYTO_LIMIT", "fp64=0");
+    uint32_t largest = weights_largest_exponent(FFT_NTT, 2 * 16 * 32);
+    const char *plan = "columns=8x2,outer=2,rows=4x4,lanes=2,tile=2,threads=32" RESIDENT;
+    check_plan((largest - (uint32_t)test_random_below(100) - 1) | 1, plan);
+    check_plan((largest / 2 + (uint32_t)test_random_below(100)) | 1, plan);
+    check_special_values((largest - 1) | 1, plan);
+    check_overload(FFT_NTT, 2 * 16 * 32, plan);
+    test_set_variable("TYTO_LIMIT", NULL);
 }
 
 static uint32_t check_default(uint32_t exponent)
@@ -214,7 +239,7 @@ static void default_shapes_hold_at_both_ends_of_their_range(void **state)
     uint32_t most = (uint32_t)strtoul(rest + (*rest == ','), NULL, 10);
     assert_true(exponent <= most);
     while (exponent <= most) {
-        uint32_t top = weights_largest_exponent(check_default(exponent));
+        uint32_t top = weights_largest_exponent(FFT_FP64, check_default(exponent));
         check_default((top - 1 - (uint32_t)test_random_below(100)) | 1);
         exponent = (top + 1 + (uint32_t)test_random_below(100)) | 1;
     }
@@ -228,6 +253,7 @@ static void impossible_plans_are_refused(void **state)
         {"columns=8x9", "must be even"},
         {"columns=4x4,rows=8x8,tile=1", "too short"},
         {"columns=16x16,rows=16x8,threads=256,tile=1", "too long"},
+        {"ntt=1", "an integer transform has"},
         {"lanes=3", "lanes must be"},
         {"threads=0", "threads"},
         {"rows=8x8,width=2", "\"width=2\""},
@@ -247,6 +273,7 @@ int main(void)
         cmocka_unit_test(every_radix_and_path_agrees_with_gmp),
         cmocka_unit_test(special_values_survive),
         cmocka_unit_test(a_short_transform_shows_in_the_roundoff),
+        cmocka_unit_test(the_integer_transform_agrees_with_gmp),
         cmocka_unit_test(default_shapes_hold_at_both_ends_of_their_range),
         cmocka_unit_test(impossible_plans_are_refused),
     };

@@ -1,0 +1,45 @@
+/* Between integer words and the points of a transform in double precision, for carry.cl. */
+
+typedef double weight;
+typedef i64 coefficient; /* a word of a product, before its carry */
+
+#define weight_from_bits(bits) double_from_bits(bits)
+/* The app's places in the tables hold a weight and its inverse. */
+#define weight_in(n) ((n).x)
+#define unweight_in(n) ((n).y)
+
+INLINE weight weight_product(weight a, weight b)
+{
+    return a * b;
+}
+
+/* w times 2^power. */
+INLINE weight rescale(weight w, i32 power)
+{
+    return double_from_halves(double_high(w) + power * (1 << 20), double_low(w));
+}
+
+INLINE num weigh(word low, weight low_weight, word high, weight high_weight)
+{
+    return num_make(low * low_weight, high * high_weight);
+}
+
+/* Adding this leaves the nearest integer in the low bits of a double. */
+#define ROUNDER 6755399441055744.0
+
+/* Gives the distance to that integer in *risk. */
+INLINE coefficient unweigh(num n, bool is_high, weight w, float *risk)
+{
+    double x = is_high ? n.y : n.x;
+    double rounded = fma(x, w, ROUNDER);
+    *risk = fabs((float)fma(x, w, ROUNDER - rounded));
+    return double_bits(
+        double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
+}
+
+/* Leaves the balanced digit of c + in in *digit, and returns the rest. */
+INLINE carry split(coefficient c, carry in, u32 bits, word *digit)
+{
+    *digit = low_digit(c + in, bits);
+    return (carry)((c + in) >> bits) + (*digit < 0);
+}
