@@ -6,12 +6,21 @@
 #include <stdio.h>
 #include <tyto/device.h>
 
-/* Why the device cannot run an app, or NULL. */
-static const char *problem_of(const tyto_device *device, bool needs_fp64)
+typedef struct app {
+    const char *key, *name;
+    bool needs_fp64;
+} app;
+
+static const app apps[] = {
+    {"mersenne", "Mersenne", false}, {"seti", "SETI", false}, {"milkyway", "MilkyWay", true}};
+enum { APP_COUNT = sizeof apps / sizeof *apps };
+
+/* Why the device cannot run the app, or NULL. */
+static const char *problem_of(const tyto_device *device, const app *a)
 {
     if (!device->usable)
         return "no back end works";
-    return device->fp64 || !needs_fp64 ? NULL : "it has no double precision (FP64)";
+    return device->fp64 || !a->needs_fp64 ? NULL : "it has no double precision (FP64)";
 }
 
 static json_t *string_or_null(const char *string)
@@ -31,12 +40,22 @@ static json_t *backends_to_json(const tyto_device *device)
     return list;
 }
 
+static json_t *apps_to_json(const tyto_device *device)
+{
+    json_t *object = json_object();
+    for (const app *a = apps; a < apps + APP_COUNT; a++) {
+        const char *problem = problem_of(device, a);
+        json_object_set_new(
+            object, a->key,
+            json_pack("{sb so}", "runs", !problem, "problem", string_or_null(problem)));
+    }
+    return object;
+}
+
 static json_t *device_to_json(const tyto_device *device, size_t index)
 {
-    const char *general = problem_of(device, false);
-    const char *problem = problem_of(device, true);
     /* clang-format off */
-    return json_pack("{sI ss ss ss so so sI sI sI sb sf so s{s{sb so} s{sb so}}}",
+    return json_pack("{sI ss ss ss so so sI sI sI sb sf so so}",
                      "index", (json_int_t)index,
                      "name", device->name,
                      "type", device->is_cpu ? "cpu" : "gpu",
@@ -49,8 +68,7 @@ static json_t *device_to_json(const tyto_device *device, size_t index)
                      "fp64", device->fp64,
                      "fp64_gflops", 2e-9 * device->fp64_rate,
                      "backends", backends_to_json(device),
-                     "apps", "mersenne", "runs", !general, "problem", string_or_null(general),
-                     "milkyway", "runs", !problem, "problem", string_or_null(problem));
+                     "apps", apps_to_json(device));
     /* clang-format on */
 }
 
@@ -86,10 +104,10 @@ static void print_device(const tyto_device *device, size_t index)
         printf("   %-9s %s%s%s\n", backend->selector, backend->driver,
                *backend->problem ? "; not used, as " : "", backend->problem);
     }
-    const char *general = problem_of(device, false);
-    const char *problem = problem_of(device, true);
-    printf("   Mersenne  %s%s\n", general ? "no: " : "yes", general ? general : "");
-    printf("   MilkyWay  %s%s\n", problem ? "no: " : "yes", problem ? problem : "");
+    for (const app *a = apps; a < apps + APP_COUNT; a++) {
+        const char *problem = problem_of(device, a);
+        printf("   %-9s %s%s\n", a->name, problem ? "no: " : "yes", problem ? problem : "");
+    }
 }
 
 static int print_text(const tyto_devices *devices)
