@@ -9,6 +9,7 @@
 typedef struct tyto_bench_options {
     const char *device; /* as --device; NULL for the best one */
     tyto_transform transform;
+    bool gentle; /* keep launches under 10 ms, even on a GPU that is made without display outputs */
     const char *plan; /* changes to the plan that tyto would choose, in its own form; or NULL */
     double seconds;   /* to run for, or to tune for at most */
     /* Optional, for tuning: hears each plan's seconds an iteration, or 0 if it does not work. */

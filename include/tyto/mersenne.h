@@ -79,6 +79,7 @@ typedef struct tyto_task_options {
     const char *dir;    /* the work folder; NULL for the current one */
     const char *device; /* as --device; NULL for the best one */
     tyto_transform transform;
+    bool gentle; /* keep launches under 10 ms, even on a GPU that is made without display outputs */
     uint32_t iterations;   /* stop after this many more; 0 to run to the end */
     int proof_power;       /* 0 follows the exponent and the free disk; or TYTO_PROOF_NONE */
     const char *proof_dir; /* holds <p>/proof/, the proof's residues; NULL for `dir` */

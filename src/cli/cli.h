@@ -45,7 +45,13 @@ typedef struct cli_option {
     bool *given;       /* if not NULL, set when the option appears */
 } cli_option;
 
-/* The row for --transform, which the Mersenne commands share. */
+/* Rows that the Mersenne commands share. */
+#define CLI_GENTLE_OPTION(is_given)                                                           \
+    {                                                                                         \
+        "gentle", NULL,                                                                       \
+            "keep squarings' launches under 10 ms (default: if the GPU may drive a display)", \
+            .flag = (is_given)                                                                \
+    }
 #define CLI_TRANSFORM_OPTION(text)                                                         \
     {                                                                                      \
         "transform", "T", "fp64, or ntt for integers (default: the faster on the device)", \

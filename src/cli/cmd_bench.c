@@ -40,6 +40,7 @@ static int run(const cli_command *command, int argc, char **argv)
         {"device", "D", "a device from `tyto devices` (default: the fastest)",
          .string = &options.device},
         CLI_TRANSFORM_OPTION(&transform),
+        CLI_GENTLE_OPTION(&options.gentle),
         {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds,
          .min = 1, .max = 86400},
         {"plan", "PLAN", "change the plan, as in threads=128,keep=4 (default: tyto's choice)",

@@ -39,6 +39,7 @@ static tyto_work_options options_of(const settings *s)
     return (tyto_work_options){
         .task = {.dir = s->dir,
                  .device = s->device,
+                 .gentle = s->gentle,
                  .iterations = (uint32_t)s->iterations,
                  .proof_power = s->proof_given && !s->proof ? TYTO_PROOF_NONE : (int)s->proof,
                  .tf = factoring_options(&s->factoring)},

@@ -73,7 +73,7 @@ int primality_run(const cli_command *command, tyto_task_kind kind, int argc, cha
     bool power_given = false;
     bool json = false;
     const char *transform = NULL;
-    cli_option table[11] = {
+    cli_option table[12] = {
         {"iters", "N", "stop and save after N more iterations", .number = &iterations, .min = 1,
          .max = UINT32_MAX},
         {"dir", "DIR", "the folder for save files and results (default: the current one)",
@@ -81,6 +81,7 @@ int primality_run(const cli_command *command, tyto_task_kind kind, int argc, cha
         {"device", "D", "a device from `tyto devices` (default: the fastest)",
          .string = &options.device},
         CLI_TRANSFORM_OPTION(&transform),
+        CLI_GENTLE_OPTION(&options.gentle),
         {"user", "NAME", "the PrimeNet user to name in the result", .string = &report.user},
         {"json", NULL, "print the result as JSON", .flag = &json},
     };

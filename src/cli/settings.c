@@ -23,6 +23,7 @@ static void list_options(settings *s)
         {"device", "D", "a device, several with commas, or all (default: the fastest)",
          .string = &s->device},
         CLI_TRANSFORM_OPTION(&s->transform),
+        CLI_GENTLE_OPTION(&s->gentle),
         {"workers", "N", "tests at once on each device (default: 1)", .number = &s->workers,
          .min = 1, .max = TYTO_MAX_WORKERS},
         {"pool", "DIR", "take more work from DIR/worktodo.txt, and put proofs there",

@@ -23,7 +23,7 @@ typedef enum settings_action {
 typedef struct settings {
     const char *dir, *pool, *device, *transform, *user, *computer, *results, *proof_dir;
     uint64_t workers, iterations, proof, log;
-    bool proof_given, wait, autoprimenet, smallest, keep;
+    bool proof_given, wait, autoprimenet, smallest, keep, gentle;
     factoring_settings factoring;
     bool json; /* for `tyto status` */
     settings_action action;

@@ -23,6 +23,7 @@ typedef struct gpu_caps {
     const char *backend; /* for messages only */
     char note[256];      /* why a faster back end or device was passed over; usually empty */
     bool is_cpu;
+    bool may_drive_display; /* then a launch of over 10 ms makes the desktop stutter */
     bool fp64;
     bool resident;        /* resident launches work: all blocks of one run at once */
     bool bulk_copy;       /* a copy engine moves data between global and shared memory */

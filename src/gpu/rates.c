@@ -44,6 +44,10 @@ gpu_lanes amd_lanes(const char *chip)
 
 void route_set_rates(gpu_route *route, gpu_lanes lanes, double hertz)
 {
+    /* Drivers do not say reliably, so only chips that are made without display outputs are let off.
+     */
+    uint32_t chip = route->architecture;
+    route->caps.may_drive_display = !route->caps.is_cpu && chip != 80 && chip != 90 && chip != 100;
     route->caps.fp32_rate = route->caps.units * lanes.fp32 * hertz;
     route->caps.fp64_rate = route->caps.fp64 ? route->caps.units * lanes.fp64 * hertz : 0;
 }

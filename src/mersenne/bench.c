@@ -22,6 +22,7 @@ static ring *open_ring(uint32_t exponent, const tyto_bench_options *options, boo
     ring_options wanted = {.exponent = exponent,
                            .device = options->device,
                            .transform = options->transform,
+                           .gentle = options->gentle,
                            .plan = options->plan,
                            .values = 2,
                            .factors = 1};

@@ -197,7 +197,8 @@ bool task_run_hooked(const tyto_task *task, const tyto_task_options *options,
                 .open = hooks ? hooks->open : NULL,
                 .options = {.exponent = task->exponent,
                             .device = options->device,
-                            .transform = options->transform}};
+                            .transform = options->transform,
+                            .gentle = options->gentle}};
     run r = {.driver = &d,
              .options = options,
              .hooks = hooks,

@@ -120,6 +120,7 @@ bool tyto_proof_verify(const char *path, const tyto_task_options *options,
     driver d = {.observer = options->observer,
                 .options = {.device = options->device,
                             .transform = options->transform,
+                            .gentle = options->gentle,
                             .values = VALUE_COUNT + 1,
                             .factors = SCRATCH_FACTORS}};
     bool ok = verify_file(&d, path, verdict, err);

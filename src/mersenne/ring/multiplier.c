@@ -12,6 +12,8 @@
 
 /* The work queued between two sleeps, and so the longest launch. */
 #define BATCH_SECONDS 0.03
+/* A gentle multiplier cuts a batch into so many launches, so that a display gets its turns. */
+enum { GENTLE_LAUNCHES = 5 };
 
 enum { DATA, TABLES, MAIL, ROUNDOFF, ROW_MAP, COLUMN_MAP, BUFFERS };
 
@@ -25,6 +27,7 @@ struct multiplier {
     uint32_t queued;       /* in this batch so far */
     uint32_t batch_before; /* in the batch that the next pace waits for */
     double paced_at;
+    bool is_gentle;
 };
 
 static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_error *err)
@@ -82,6 +85,7 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
         return NULL;
     *m = (multiplier){
         .gpu = g,
+        .is_gentle = gpu_capabilities(g)->may_drive_display,
         .layout = layout,
         .job = weights_job(exponent, &layout),
         .batch = (uint32_t)ceil(BATCH_SECONDS / 4 / fft_cost(&layout, gpu_capabilities(g))),
@@ -101,6 +105,11 @@ void multiplier_close(multiplier *m)
     for (int i = 0; i < RING_KERNELS; i++)
         gpu_kernel_free(m->gpu, m->kernels[i]);
     free(m);
+}
+
+void multiplier_be_gentle(multiplier *m)
+{
+    m->is_gentle = true;
 }
 
 const fft_layout *multiplier_layout(const multiplier *m)
@@ -203,7 +212,10 @@ static bool iterate(multiplier *m, const gpu_buffer *value, uint32_t count, tyto
                     "That plan has more blocks than fit on the device at once.");
     while (count > 0) {
         uint32_t room = m->batch - m->queued;
+        uint32_t gentle = m->batch / GENTLE_LAUNCHES + 1;
         m->job.count = count < room + m->batch / 2 ? count : room;
+        if (m->is_gentle && m->job.count > gentle)
+            m->job.count = gentle;
         /* That restarts the barrier, and keeps damage to a box from outlasting a rollback. */
         gpu_zero(m->gpu, m->buffers[MAIL]);
         run(m, kernel, blocks, value, NULL);

@@ -12,6 +12,8 @@ typedef struct multiplier multiplier;
 /* The device must outlive it. */
 multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, tyto_error *err);
 void multiplier_close(multiplier *m);
+/* Keeps launches short, as it does anyway on a device that may drive a display. */
+void multiplier_be_gentle(multiplier *m);
 const fft_layout *multiplier_layout(const multiplier *m);
 size_t multiplier_value_bytes(const multiplier *m);
 size_t multiplier_factor_bytes(const multiplier *m);

@@ -50,6 +50,8 @@ static bool open_candidate(planning *p, size_t candidate, tyto_error *err)
     multiplier_close(p->open);
     p->open = multiplier_open(p->gpu, p->options->exponent, &p->candidates[candidate].shape, err);
     p->open_candidate = candidate;
+    if (p->open && p->options->gentle)
+        multiplier_be_gentle(p->open);
     return p->open != NULL;
 }
 

@@ -29,6 +29,7 @@ typedef struct ring_options {
     uint32_t exponent;
     const char *device; /* the text of --device, or NULL for the best one */
     tyto_transform transform;
+    bool gentle;         /* short launches on any device */
     uint32_t min_length; /* words; a length that proved unsafe, plus 1, gives the next safer one */
     uint32_t values;     /* how many the caller will hold at once, for the memory check */
     uint32_t factors;    /* likewise */

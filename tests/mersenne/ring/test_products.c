@@ -27,19 +27,23 @@ static void random_residue(mpz_t x, uint32_t exponent)
     free(bytes);
 }
 
-static void trial_open(trial *t, uint32_t exponent, const char *plan)
+static void trial_open_with(trial *t, ring_options options)
 {
     tyto_error err = {0};
-    t->exponent = exponent;
-    t->ring = ring_open(
-        &(ring_options){.exponent = exponent, .device = getenv("TYTO_TEST_DEVICE"), .plan = plan},
-        &err);
+    t->exponent = options.exponent;
+    options.device = getenv("TYTO_TEST_DEVICE");
+    t->ring = ring_open(&options, &err);
     assert_ok(t->ring, &err);
     assert_true(ring_describe(t->ring)->length > 0);
     t->value = ring_value_new(t->ring, &err);
     t->factor = ring_factor_new(t->ring, &err);
     assert_ok(t->value && t->factor, &err);
     mpz_inits(t->expected, t->other, t->got, NULL);
+}
+
+static void trial_open(trial *t, uint32_t exponent, const char *plan)
+{
+    trial_open_with(t, (ring_options){.exponent = exponent, .plan = plan});
 }
 
 static void trial_close(trial *t)
@@ -195,6 +199,17 @@ static void special_values_survive(void **state)
     check_special_values(86243, NULL);
 }
 
+static void gentle_launches_give_the_same_squares(void **state)
+{
+    (void)state;
+    trial t;
+    trial_open_with(&t, (ring_options){.exponent = 86243, .gentle = true});
+    random_residue(t.expected, t.exponent);
+    set_expected(&t);
+    check_squares(&t, 700);
+    trial_close(&t);
+}
+
 static void a_short_transform_shows_in_the_roundoff(void **state)
 {
     (void)state;
@@ -272,6 +287,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_and_path_agrees_with_gmp),
         cmocka_unit_test(special_values_survive),
+        cmocka_unit_test(gentle_launches_give_the_same_squares),
         cmocka_unit_test(a_short_transform_shows_in_the_roundoff),
         cmocka_unit_test(the_integer_transform_agrees_with_gmp),
         cmocka_unit_test(default_shapes_hold_at_both_ends_of_their_range),
