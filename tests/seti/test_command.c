@@ -80,6 +80,7 @@ static void a_bad_workunit_is_named_and_leaves_no_file(void **state)
         {test_format("%.*s\n</data>\n", body + 650, good), "end after 480 of 65536 bytes"},
         {test_format("%.*s%s", body, good, good + body + 1), "line 1 of its data"},
         {test_format("%.*s~%s", body + 65, good, good + body + 66), "line 2 of its data"},
+        {test_format("%.*s %s", body - 1, good, good + body - 1), "spaces count as data"},
         {with_element(good, "nsamples", "1e12"), "<nsamples>"},
         {with_element(good, "nsamples", "50000"), "power of two"},
         {with_element(good, "sample_rate", "nan"), "<sample_rate>"},

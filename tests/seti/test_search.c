@@ -81,7 +81,8 @@ static void a_source_in_the_beam_is_a_gaussian(void **state)
     }
     tyto_seti_signal gaussian = best_of(s, TYTO_GAUSSIAN);
     assert_near(gaussian.freq + gaussian.chirp_rate * middle, SYNTHETIC_BASE + hertz, 2.0);
-    assert_near(seconds_of(gaussian), middle, 2.5);
+    /* The score favours a fit on the flank, by up to about a sigma. */
+    assert_near(seconds_of(gaussian), middle, 2 * SYNTHETIC_SIGMA);
     assert_near(gaussian.sigma, SYNTHETIC_SIGMA, 1e-3);
 }
 

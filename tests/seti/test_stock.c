@@ -71,13 +71,12 @@ static void keep_named_pairs(seti_trials *trials, const tyto_seti_result *stock)
 }
 
 /* Only rates this high show a phase that lacks precision, or a frequency that wraps. */
-static void a_full_workunit_matches_at_the_pairs_that_stock_names(void **state)
+static void matches_at_the_pairs_that_stock_names(void **state)
 {
-    (void)state;
-    tyto_seti_result stock = read_result(shared_file("full/arecibo_mid_a", "result"));
+    tyto_seti_result stock = read_result(shared_file(*state, "result"));
     seti_workunit unit = {0};
     seti_problem problem = {0};
-    load("full/arecibo_mid_a", &unit, &problem);
+    load(*state, &unit, &problem);
     keep_named_pairs(&problem.trials, &stock);
     tyto_error err = {0};
     seti_plan plan;
@@ -135,12 +134,25 @@ static void the_lists_of_pairs_have_stocks_sizes(void **state)
             name                                  \
         }                                         \
     }
+#define NAMED_PAIRS(name)                                                 \
+    {                                                                     \
+        name, matches_at_the_pairs_that_stock_names, NULL, NULL, (char[]) \
+        {                                                                 \
+            name                                                          \
+        }                                                                 \
+    }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lists_of_pairs_have_stocks_sizes),
-        cmocka_unit_test(a_full_workunit_matches_at_the_pairs_that_stock_names),
+        NAMED_PAIRS("full/arecibo_mid_a"),
+        NAMED_PAIRS("full/arecibo_mid_b"),
+        NAMED_PAIRS("full/arecibo_vlar_a"),
+        NAMED_PAIRS("full/arecibo_vlar_b"),
+        NAMED_PAIRS("full/gbt_a"),
+        NAMED_PAIRS("full/gbt_b"),
+        NAMED_PAIRS("full/gbt_c"),
         WORKUNIT("ci/ci_quiet"),
         WORKUNIT("ci/ci_overflow"),
         WORKUNIT("ci/ci_mid"),

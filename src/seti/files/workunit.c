@@ -24,6 +24,10 @@ static bool decode_text(span payload, uint8_t *bytes, size_t room, size_t *count
             return true;
         if (lines.length == 0)
             continue;
+        if (lines.number == 1)
+            return fail(err, TYTO_BAD_INPUT,
+                        "its <data> tag does not end its line; spaces count as data, so use the "
+                        "file as it was sent");
         if (ended || lines.length > LINE_LENGTH)
             return fail(err, TYTO_BAD_INPUT, "line %zu of its data is not %d characters long",
                         lines.number - 1 - ended, LINE_LENGTH);
