@@ -93,6 +93,12 @@ static piece first_piece(const mw_grid *grid, u32 kind, double sigma, mw_effort 
     p.rungs[MW_NU] = mw_ladder_rung(&axes[MW_NU], radians, ROUGH_ERROR);
     p.rungs[MW_RADII] =
         mw_ladder_rung(&axes[MW_RADII], kpc, effort == MW_ROUGH ? ROUGH_ERROR : TOLERANCE);
+    /* The disk has a crease in the Galactic plane. If that lies beyond a panel's last node, the
+     * next rung may miss it too, and the two would agree on a wrong sum. */
+    if (effort == MW_CHECKED && kind != MW_STREAM && grid->crosses_plane) {
+        p.rungs[MW_MU] = axes[MW_MU].top;
+        p.rungs[MW_NU] = axes[MW_NU].top;
+    }
     /* No polynomial follows the broken power law's jump. */
     if (effort == MW_EXACT || kind == MW_BROKEN_POWER)
         go_direct(&p);

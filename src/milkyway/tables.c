@@ -52,6 +52,18 @@ static mw_ladder add_angles(mw_points *points, const tyto_mw_range *range, bool 
     return ladder;
 }
 
+/* Along nu the side changes at most once, so the two ends tell. */
+static bool crosses_plane(const mw_frame *frame, const tyto_mw_area *area)
+{
+    bool sides[2] = {false, false};
+    for (uint32_t m = 0; m <= area->mu.steps; m++) {
+        double mu = area->mu.min + m * step_of(&area->mu);
+        sides[mw_stripe_direction(frame, mu, area->nu.min).z > 0] = true;
+        sides[mw_stripe_direction(frame, mu, area->nu.max).z > 0] = true;
+    }
+    return (sides[0] && sides[1]) || area->mu.max - area->mu.min >= 180;
+}
+
 static void add_depth(mw_tables *tables, mw_points *points, mw_depth depth, const mw_blur *blur)
 {
     const tyto_mw_model *model = &tables->model;
@@ -70,6 +82,7 @@ static void add_depth(mw_tables *tables, mw_points *points, mw_depth depth, cons
             grid->axes[MW_RADII] = add_radii(points, model, blur, g, &quadratic);
         grid->axes[MW_MU] = add_angles(points, &area->mu, false);
         grid->axes[MW_NU] = add_angles(points, &area->nu, true);
+        grid->crosses_plane = crosses_plane(&tables->frame, area);
         grid->quadratic = quadratic * grid->axes[MW_MU].weight * grid->axes[MW_NU].weight;
     }
 }

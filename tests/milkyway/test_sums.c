@@ -172,6 +172,25 @@ static void a_needle_between_the_nodes_is_found(void **state)
     tyto_mw_close(mw);
 }
 
+/* Stripe 66 meets the Galactic plane near mu = -70, where the plane clips a corner of the cut. */
+static void a_crease_beyond_the_nodes_is_found(void **state)
+{
+    (void)state;
+    tyto_mw_model model = model_from(small_model);
+    tyto_mw_model_set_streams(&model, 0);
+    model.wedge = 66;
+    model.convolve = 8;
+    model.areas[0] = (tyto_mw_area){{16, 22.5, 101}, {-73.927, 36.073, 401}, {-1.25, 1.25, 3}};
+    tally t = {0};
+    for (int i = 0; i < 20; i++) {
+        double end = i == 0 ? -69.927 : random_between(-70.2, -69.5);
+        model.areas[1] = (tyto_mw_area){{16, 22.5, 20}, {end - 3, end, 30}, {-1.25, 0, 8}};
+        tyto_mw *mw = open_on(&model, "cpu");
+        compare_methods(mw, &model.values, &t);
+        tyto_mw_close(mw);
+    }
+}
+
 static void the_broken_power_law_is_summed_directly(void **state)
 {
     (void)state;
@@ -287,6 +306,7 @@ int main(void)
         cmocka_unit_test(a_rung_keeps_the_moments_of_its_points),
         cmocka_unit_test(the_reduced_integral_holds_for_any_parameters),
         cmocka_unit_test(a_needle_between_the_nodes_is_found),
+        cmocka_unit_test(a_crease_beyond_the_nodes_is_found),
         cmocka_unit_test(the_broken_power_law_is_summed_directly),
         cmocka_unit_test(the_gradient_matches_differences),
         cmocka_unit_test(the_device_agrees_with_the_host),
