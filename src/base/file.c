@@ -22,6 +22,14 @@ char *path_join(const char *folder, const char *name, tyto_error *err)
     return text_format(err, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
 }
 
+const char *path_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && !os_is_separator(name[-1]))
+        name--;
+    return name;
+}
+
 static bool fail_too_large(tyto_error *err, const char *path, size_t limit)
 {
     return fail(err, TYTO_BAD_INPUT, "%s is too large: the limit is %zu bytes.", path, limit);
@@ -64,16 +72,70 @@ char *file_read(const char *path, size_t limit, size_t *size, tyto_error *err)
     return text_finish(&bytes, err);
 }
 
+static bool check_replaceable(const char *path, tyto_error *err)
+{
+    os_file_info info;
+    return !os_stat(path, &info) || !info.is_special ||
+           fail(err, TYTO_BAD_INPUT, "%s is a device or a pipe; name a file to write.", path);
+}
+
+/* The one name of a file that need not exist yet. NULL if its folder is missing. */
+static char *full_name(const char *path)
+{
+    tyto_error ignored = {0};
+    if (os_exists(path))
+        return os_absolute_path(path, &ignored);
+    const char *name = path_name(path);
+    char *folder = text_format(&ignored, "%.*s.", (int)(name - path), path);
+    char *full_folder = folder ? os_absolute_path(folder, &ignored) : NULL;
+    char *full = full_folder ? path_join(full_folder, name, &ignored) : NULL;
+    free(full_folder);
+    free(folder);
+    return full;
+}
+
+static bool check_output(const char *const *paths, size_t inputs, size_t index, tyto_error *err)
+{
+    const char *path = paths[index];
+    os_file_info info;
+    if (os_stat(path, &info) && info.is_folder)
+        return fail(err, TYTO_BAD_INPUT, "%s is a folder; name a file to write.", path);
+    char *full = full_name(path);
+    bool ok = check_replaceable(path, err) &&
+              (full || fail(err, TYTO_BAD_INPUT, "The folder for %s does not exist.", path));
+    for (size_t i = 0; ok && full && i < index; i++) {
+        char *other = paths[i] ? full_name(paths[i]) : NULL;
+        if (other && strcmp(full, other) == 0)
+            ok = fail(err, TYTO_BAD_INPUT, "%s is %s of this run; write to another name.", path,
+                      i < inputs ? "an input" : "already an output");
+        free(other);
+    }
+    free(full);
+    return ok;
+}
+
+bool file_check_outputs(const char *const *paths, size_t inputs, size_t count, tyto_error *err)
+{
+    for (size_t i = inputs; i < count; i++) {
+        if (paths[i] && !check_output(paths, inputs, i, err))
+            return false;
+    }
+    return true;
+}
+
 file_draft *file_draft_begin(const char *path, tyto_error *err)
 {
+    if (!check_replaceable(path, err))
+        return NULL;
     file_draft *draft = calloc(1, sizeof *draft);
     if (!draft) {
         fail_memory(err);
         return NULL;
     }
-    draft->path = text_format(err, "%s", path);
-    draft->temporary = text_format(err, "%s.tmp", path);
-    if (draft->path && draft->temporary)
+    bool follow = os_is_link(path) && os_exists(path);
+    draft->path = follow ? os_absolute_path(path, err) : text_format(err, "%s", path);
+    draft->temporary = draft->path ? text_format(err, "%s.tmp", draft->path) : NULL;
+    if (draft->temporary)
         draft->file = os_open(draft->temporary, "wb", err);
     if (!draft->file) {
         file_draft_discard(draft);

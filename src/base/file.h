@@ -11,14 +11,22 @@
 /* "folder/name", or just the name if that is absolute or the folder is NULL or empty.
  * The caller frees it. */
 char *path_join(const char *folder, const char *name, tyto_error *err);
+/* What follows the last folder. */
+const char *path_name(const char *path);
 
 /* The bytes of a file and then a zero byte; the caller frees them. `size` may be NULL.
  * A file of more than `limit` bytes is refused unread, with TYTO_BAD_INPUT. */
 char *file_read(const char *path, size_t limit, size_t *size, tyto_error *err);
 
+/* For the start of a job, so that no work is done in vain: each output must be a file in a folder
+ * that exists, and must differ from the inputs and the other outputs. `paths` lists the inputs
+ * first, and may have NULL for a file that is not wanted. */
+bool file_check_outputs(const char *const *paths, size_t inputs, size_t count, tyto_error *err);
+
 /* A file that is written under a temporary name, `path` + ".tmp", and takes its place only when it
  * is whole and on the disk. The fixed name means that killed writers leave no growing litter, and
- * that the writers of one path must take turns. */
+ * that the writers of one path must take turns. A link is followed, and a device or pipe is
+ * refused, since the renaming would put a plain file in their place. */
 typedef struct file_draft file_draft;
 
 file_draft *file_draft_begin(const char *path, tyto_error *err);

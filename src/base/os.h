@@ -61,10 +61,12 @@ os_function os_library_function(os_library *library, const char *name);
 
 typedef struct os_file_info {
     bool is_folder;
+    bool is_special; /* a device, pipe or socket */
     uint64_t size;
     double modified; /* wall time */
 } os_file_info;
 
+bool os_is_separator(char c);
 bool os_path_is_absolute(const char *path);
 /* The full path, without links, of something that exists. The caller frees it. */
 char *os_absolute_path(const char *path, tyto_error *err);

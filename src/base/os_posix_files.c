@@ -22,6 +22,11 @@ struct os_lock {
     char path[];
 };
 
+bool os_is_separator(char c)
+{
+    return c == '/';
+}
+
 bool os_path_is_absolute(const char *path)
 {
     return path[0] == '/';
@@ -48,6 +53,7 @@ bool os_stat(const char *path, os_file_info *info)
         return false;
     *info = (os_file_info){
         .is_folder = S_ISDIR(status.st_mode),
+        .is_special = !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode),
         .size = (uint64_t)status.st_size,
         .modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec,
     };

@@ -32,6 +32,11 @@ static bool may_clear_up(int attempt)
     return true;
 }
 
+bool os_is_separator(char c)
+{
+    return c == '/' || c == '\\';
+}
+
 bool os_path_is_absolute(const char *path)
 {
     return path[0] && (strchr(OS_SEPARATORS, path[0]) || path[1] == ':');

@@ -181,8 +181,8 @@ static int evaluate(request *r)
     milkyway_job *job = &r->job;
     tyto_error err = {0};
     if (!milkyway_read_model(job, &err) || !make_sets(r, &err) ||
-        !milkyway_check_output(job, r->separation_path, &err) ||
-        !milkyway_check_output(job, r->write_results ? RESULTS_FILE : NULL, &err) ||
+        !milkyway_check_outputs(job, r->separation_path, r->write_results ? RESULTS_FILE : NULL,
+                                &err) ||
         !milkyway_open(job, &err) ||
         !tyto_mw_evaluate(job->mw, r->sets, r->count, r->direct ? TYTO_MW_DIRECT : TYTO_MW_REDUCED,
                           r->results, &err) ||

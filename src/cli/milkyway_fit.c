@@ -84,7 +84,7 @@ static bool prepare(request *r, tyto_error *err)
                         "--output.",
                         r->output);
     }
-    return milkyway_check_output(job, r->output, err) && milkyway_open(job, err);
+    return milkyway_check_outputs(job, r->output, NULL, err) && milkyway_open(job, err);
 }
 
 /* The checkpoint goes last, so a failure to write costs only the finish. */

@@ -1,7 +1,6 @@
 #include "cli/milkyway_job.h"
 
-#include "base/os.h"
-#include "base/text.h"
+#include "base/file.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -56,7 +55,7 @@ bool milkyway_read_model(milkyway_job *job, tyto_error *err)
         return false;
     job->model.modfit = job->modfit;
     job->model.power_law = job->power_law;
-    return milkyway_check_output(job, job->report, err);
+    return true;
 }
 
 bool milkyway_open(milkyway_job *job, tyto_error *err)
@@ -75,21 +74,11 @@ void milkyway_close(milkyway_job *job)
     free(job->stars.at);
 }
 
-static bool is_same_file(const char *a, const char *b)
+bool milkyway_check_outputs(const milkyway_job *job, const char *one, const char *other,
+                            tyto_error *err)
 {
-    char *first = os_absolute_path(a, &(tyto_error){0});
-    char *second = os_absolute_path(b, &(tyto_error){0});
-    bool same = first && second && strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return same;
-}
-
-bool milkyway_check_output(const milkyway_job *job, const char *path, tyto_error *err)
-{
-    return !path ||
-           !(is_same_file(path, job->parameter_path) || is_same_file(path, job->star_path)) ||
-           fail(err, TYTO_BAD_INPUT, "%s is an input of this run; write to another name.", path);
+    const char *paths[] = {job->parameter_path, job->star_path, job->report, one, other};
+    return file_check_outputs(paths, 2, sizeof paths / sizeof *paths, err);
 }
 
 json_t *milkyway_json_number(double value)

@@ -25,8 +25,9 @@ bool milkyway_read_model(milkyway_job *job, tyto_error *err);
 /* Reads the stars, and opens job->mw. */
 bool milkyway_open(milkyway_job *job, tyto_error *err);
 void milkyway_close(milkyway_job *job);
-/* Fails if writing `path`, which may be NULL, would replace one of the job's inputs. */
-bool milkyway_check_output(const milkyway_job *job, const char *path, tyto_error *err);
+/* Checks the report and two more outputs, each of which may be NULL. */
+bool milkyway_check_outputs(const milkyway_job *job, const char *one, const char *other,
+                            tyto_error *err);
 
 /* A number, or null for one that is not finite. */
 struct json_t *milkyway_json_number(double value);

@@ -1,4 +1,5 @@
 /* Workunit files in, result files out. */
+#include "base/file.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "seti/cost.h"
@@ -161,38 +162,15 @@ static bool publish(const runner *r, const tyto_seti_result *result, tyto_error 
         return false;
     os_remove(r->state_path);
     /* A page may be passed on, so it does not show the user's folders. */
-    const char *name = l->job->workunit + strlen(l->job->workunit);
-    while (name > l->job->workunit && !strchr("/\\", name[-1]))
-        name--;
+    const char *name = path_name(l->job->workunit);
     return !l->job->report || seti_page_write(l->job->report, name, &l->problem, result, err);
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    if (!a || !b)
-        return false;
-    char *first = os_absolute_path(a, &(tyto_error){0});
-    char *second = os_absolute_path(b, &(tyto_error){0});
-    bool same = first && second ? strcmp(first, second) == 0 : strcmp(a, b) == 0;
-    free(first);
-    free(second);
-    return same;
 }
 
 /* The lock also shows, before any work is done, that the result's folder can be written to. */
 static os_lock *claim(const tyto_seti_job *job, tyto_error *err)
 {
-    os_file_info info;
-    if (same_file(job->workunit, job->result) || same_file(job->workunit, job->report) ||
-        same_file(job->result, job->report)) {
-        fail(err, TYTO_BAD_INPUT, "%s, its result and its report must be different files.",
-             job->workunit);
+    if (!file_check_outputs((const char *[]){job->workunit, job->result, job->report}, 1, 3, err))
         return NULL;
-    }
-    if (os_stat(job->result, &info) && info.is_folder) {
-        fail(err, TYTO_BAD_INPUT, "%s is a folder; name a file for the result.", job->result);
-        return NULL;
-    }
     char *path = text_format(err, "%s.lock", job->result);
     os_lock *lock = path ? os_lock_take(path, err) : NULL;
     free(path);

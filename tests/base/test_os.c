@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,6 +70,26 @@ static void a_write_that_fails_leaves_the_old_file(void **state)
     assert_contains(err.message, path);
     assert_string_equal(test_read(path, NULL), "old");
     assert_string_equal(listing(folder), "file ");
+}
+
+static void a_write_replaces_neither_a_link_nor_a_pipe(void **state)
+{
+    (void)state;
+    const char *folder = test_folder();
+    const char *file = test_path(folder, "file");
+    const char *alias = test_path(folder, "link");
+    const char *fifo = test_path(folder, "pipe");
+    test_write(file, "old");
+    assert_true(symlink("file", alias) == 0 && mkfifo(fifo, 0600) == 0);
+    assert_ok(file_write(alias, "new", 3, &err), &err);
+    assert_true(os_is_link(alias));
+    assert_string_equal(test_read(file, NULL), "new");
+    assert_false(file_write(fifo, "new", 3, &err));
+    assert_contains(err.message, "is a device or a pipe");
+    assert_string_equal(listing(folder), "file link pipe ");
+    assert_false(file_check_outputs(ARGS(file, alias), 1, 2, &(tyto_error){0}));
+    assert_false(file_check_outputs(ARGS(file, fifo), 1, 2, &(tyto_error){0}));
+    assert_false(file_check_outputs(ARGS(file, folder), 1, 2, &(tyto_error){0}));
 }
 
 static void names_are_claimed_only_once(void **state)
@@ -231,6 +252,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(files_are_written_whole_and_read_within_a_limit, clear_error),
         cmocka_unit_test_setup(a_write_that_fails_leaves_the_old_file, clear_error),
+        cmocka_unit_test_setup(a_write_replaces_neither_a_link_nor_a_pipe, clear_error),
         cmocka_unit_test_setup(names_are_claimed_only_once, clear_error),
         cmocka_unit_test_setup(folders_are_made_and_removed_without_following_links, clear_error),
         cmocka_unit_test_setup(offsets_go_past_four_gibibytes, clear_error),

@@ -102,6 +102,9 @@ static void a_bad_workunit_is_named_and_leaves_no_file(void **state)
     }
     const char *folder = folder_with("a.wu", good);
     assert_int_equal(SETI(folder, "a.wu", "-o", "./a.wu").status, 2);
+    assert_int_equal(SETI(folder, "a.wu", "--report", "./result.sah").status, 2);
+    assert_int_equal(SETI(folder, "a.wu", "--report", "missing/a.html").status, 2);
+    assert_int_equal(count_files(folder), 1);
     assert_int_equal(SETI(folder, "a.wu", "--plan", "3:3").status, 2);
     assert_string_equal(read_in(folder, "a.wu"), good);
 }
