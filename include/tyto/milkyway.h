@@ -60,6 +60,7 @@ void tyto_mw_model_set_streams(tyto_mw_model *model, uint32_t streams);
 
 typedef struct tyto_mw_star {
     double l, b, r; /* Galactic longitude and latitude in degrees, and distance */
+    size_t line;    /* in its file, for messages; or 0 */
 } tyto_mw_star;
 
 typedef struct tyto_mw_stars {

@@ -1,5 +1,6 @@
 #include "milkyway/counts.h"
 
+#include "milkyway/files/check.h"
 #include "milkyway/shapes.h"
 #include "milkyway/sums/host.h"
 
@@ -81,7 +82,7 @@ bool mw_check_stars_inside(const tyto_mw *mw, tyto_error *err)
 {
     const tyto_mw_model *model = &mw->tables.model;
     size_t strays = 0;
-    char first[96] = "";
+    char first[128] = "";
     for (size_t i = 0; i < mw->stars->count; i++) {
         double mu = 0;
         double g = 0;
@@ -91,9 +92,11 @@ bool mw_check_stars_inside(const tyto_mw *mw, tyto_error *err)
         bool stray = depth_in(&model->areas[0], g, mu, nu) < -MARGIN;
         for (uint32_t a = 1; a < model->area_count; a++)
             stray = stray || depth_in(&model->areas[a], g, mu, nu) > MARGIN;
-        if (stray && strays++ == 0)
-            (void)snprintf(first, sizeof first, "star %zu, at mu %.2f, nu %.2f and g %.2f", i + 1,
-                           mu, nu, g);
+        if (!stray || strays++ > 0)
+            continue;
+        mw_label name = mw_star_label(mw->stars, i);
+        (void)snprintf(first, sizeof first, "%s, at mu %.2f, nu %.2f and g %.2f", name.text, mu, nu,
+                       g);
     }
     return strays == 0 ||
            fail(err, TYTO_BAD_INPUT,

@@ -1,6 +1,7 @@
 #include "milkyway/tables.h"
 
 #include "base/error.h"
+#include "milkyway/files/check.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -128,11 +129,13 @@ bool mw_tables_build(mw_tables *tables, const tyto_mw_model *model, const tyto_m
     for (size_t i = 0; tables->stars && i < stars->count; i++) {
         const tyto_mw_star *star = &stars->at[i];
         tables->stars[i] = mw_tables_sight(tables, mw_star_direction(star), star->r);
-        if (!(tables->stars[i].scale > 0))
-            return fail(err, TYTO_BAD_INPUT,
-                        "Star %zu of the list is at r = %g kpc, where the model can detect no "
-                        "star%s. Distances are in kpc.",
-                        i + 1, star->r, model->modfit ? " (-f holds only to about 80 kpc)" : "");
+        if (tables->stars[i].scale > 0)
+            continue;
+        mw_label name = mw_star_label(stars, i);
+        return fail(err, TYTO_BAD_INPUT,
+                    "The model can detect nothing at r = %g kpc, the distance of %s%s. Distances "
+                    "are in kpc.",
+                    star->r, name.text, model->modfit ? " (-f holds only to about 80 kpc)" : "");
     }
     return tables->stars && build_nodes(tables, err);
 }

@@ -225,7 +225,7 @@ static double propose(const tyto_mw_model *model, const component *parts, const 
     }
     double u[3];
     direction(model->wedge, mu, nu, u);
-    *star = (tyto_mw_star){atan2(u[1], u[0]) / RADIANS, asin(u[2]) / RADIANS, distance(g)};
+    *star = (tyto_mw_star){atan2(u[1], u[0]) / RADIANS, asin(u[2]) / RADIANS, distance(g), 0};
     return probability(parts, model->streams, u, star->r) * pow(star->r, 3) * cos(nu * RADIANS);
 }
 

@@ -201,7 +201,8 @@ static void the_stock_faults_are_not_repeated(void **state)
     assert_contains(run_line("-p " SET "0 " SET "1.8", 2), "In set 1, sigma of stream 1 is 0");
     assert_contains(run_line("-p " SET "5e-5", 0), "stream 1 is too thin");
     assert_contains(run_line("-p " SET "1.8x", 2), "1.8x");
-    assert_contains(run_line("-f -s far.txt", 2), "Star 2 of the list is at r = 200");
+    assert_contains(run_line("-f -s far.txt", 2), "200 kpc, the distance of the star on line 3");
+    assert_contains(run_line("fit -s far.txt", 2), "first the star on line 3,");
     assert_contains(run_line("-o ./stars.txt", 2), "is an input");
     assert_contains(run_line("-o out --report ./out", 2), "is already an output");
     assert_contains(run_line("fit --report missing/fit.html", 2), "folder for missing/fit.html");

@@ -75,15 +75,20 @@ const char *mw_star_problem(const tyto_mw_star *star)
     return NULL;
 }
 
-typedef struct label {
-    char text[48];
-} label;
-
-static label label_of(size_t index)
+mw_label mw_star_label(const tyto_mw_stars *stars, size_t index)
 {
-    label name = {"the background's weight"};
+    mw_label name;
+    size_t line = stars->at[index].line;
+    (void)snprintf(name.text, sizeof name.text, line > 0 ? "the star on line %zu" : "star %zu",
+                   line > 0 ? line : index + 1);
+    return name;
+}
+
+static mw_label label_of(size_t index)
+{
+    mw_label name = {"the background's weight"};
     if (index == TYTO_MW_Q)
-        name = (label){"the background's q"};
+        name = (mw_label){"the background's q"};
     if (index >= TYTO_MW_PER_BACKGROUND)
         (void)snprintf(name.text, sizeof name.text, "%s of stream %d",
                        tyto_mw_parameter_name(index),
@@ -95,7 +100,7 @@ bool mw_check_set(const tyto_mw_set *set, uint32_t streams, size_t number, tyto_
 {
     for (size_t i = 0; i < TYTO_MW_STREAM(streams); i++) {
         const char *problem = mw_parameter_problem(i, set->at[i]);
-        label name = label_of(i);
+        mw_label name = label_of(i);
         if (problem)
             return fail(err, TYTO_BAD_INPUT, "In set %zu, %s is %g, but %s.", number, name.text,
                         set->at[i], problem);
@@ -154,7 +159,7 @@ bool mw_check_bounds(const tyto_mw_model *model, tyto_error *err)
             problem = "must be above 0";
         if (lower > upper)
             problem = "must be in order";
-        label name = label_of(i);
+        mw_label name = label_of(i);
         if (problem)
             return fail(err, TYTO_BAD_INPUT, "The bounds on %s are %g and %g, but %s.", name.text,
                         lower, upper, problem);

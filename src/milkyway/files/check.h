@@ -15,6 +15,13 @@ const char *mw_range_problem(int axis, const double values[3]);
 /* This clause includes the name. */
 const char *mw_star_problem(const tyto_mw_star *star);
 
+typedef struct mw_label {
+    char text[48];
+} mw_label;
+
+/* Names a star by its line, or else by its place in the list. */
+mw_label mw_star_label(const tyto_mw_stars *stars, size_t index);
+
 /* `number` names the set, from 1. */
 bool mw_check_set(const tyto_mw_set *set, uint32_t streams, size_t number, tyto_error *err);
 bool mw_check_inputs(const tyto_mw_model *model, const tyto_mw_stars *stars, tyto_error *err);

@@ -113,7 +113,7 @@ static bool read_number(const reader *r, field f, int column, double *values)
 
 static bool add_star(reader *r, const double *values)
 {
-    tyto_mw_star star = {values[L], values[B], values[R]};
+    tyto_mw_star star = {values[L], values[B], values[R], r->lines.number};
     const char *problem = mw_star_problem(&star);
     if (problem)
         return fail(r->err, TYTO_BAD_INPUT, "%s, line %zu: the star is at %g %g %g, but %s.",
