@@ -43,7 +43,13 @@ typedef struct cli_option {
     uint64_t *number;
     uint64_t min, max; /* of the number; a max of 0 means no limit */
     bool *given;       /* if not NULL, set when the option appears */
+    const char *alias; /* another spelling, with its dash, such as "-o" */
 } cli_option;
+
+#define CLI_DEVICE_OPTION(text)                                                                \
+    {                                                                                          \
+        "device", "D", "a device from `tyto devices` (default: the fastest)", .string = (text) \
+    }
 
 /* Rows that the Mersenne commands share. */
 #define CLI_GENTLE_OPTION(is_given)                                                           \

@@ -37,8 +37,7 @@ static int run(const cli_command *command, int argc, char **argv)
     bool json = false;
     const char *transform = NULL;
     const cli_option table[] = {
-        {"device", "D", "a device from `tyto devices` (default: the fastest)",
-         .string = &options.device},
+        CLI_DEVICE_OPTION(&options.device),
         CLI_TRANSFORM_OPTION(&transform),
         CLI_GENTLE_OPTION(&options.gentle),
         {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds,

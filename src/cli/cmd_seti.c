@@ -172,10 +172,6 @@ static int run(const cli_command *command, int argc, char **argv)
 {
     if (argc > 0 && strcmp(argv[0], "compare") == 0)
         return seti_compare_command(argc - 1, argv + 1);
-    static char long_output[] = "--output";
-    for (int i = 0; i < argc && strcmp(argv[i], "--") != 0; i++)
-        argv[i] = strcmp(argv[i], "-o") == 0 ? long_output : argv[i];
-
     session s = {0};
     tyto_seti_options options = {.message = on_message,
                                  .progress = on_progress,
@@ -184,14 +180,12 @@ static int run(const cli_command *command, int argc, char **argv)
                                  .context = &s};
     uint64_t save_seconds = 0;
     const cli_option table[] = {
-        {"output", "PATH",
-         "the result, or for a folder their folder; also -o (default: result.sah)",
-         .string = &s.output},
+        {"output", "PATH", "the result, or for a folder their folder (default: result.sah)",
+         .string = &s.output, .alias = "-o"},
         {"report", "PATH", "also write an HTML page, or for a folder a folder of them",
          .string = &s.report},
         {"json", NULL, "print the signals as JSON, one to a line", .flag = &s.json},
-        {"device", "D", "a device from `tyto devices` (default: the fastest)",
-         .string = &options.device},
+        CLI_DEVICE_OPTION(&options.device),
         {"save-every", "SECONDS", "the time between checkpoints (default: 30)",
          .number = &save_seconds, .min = 1},
         {"plan", "PLAN", "how to use the device, such as 8192:32 (default: the fastest)",

@@ -20,8 +20,7 @@ static int run(const cli_command *command, int argc, char **argv)
     uint64_t seconds = 120;
     const char *transform = NULL;
     const cli_option table[] = {
-        {"device", "D", "a device from `tyto devices` (default: the fastest)",
-         .string = &options.device},
+        CLI_DEVICE_OPTION(&options.device),
         CLI_TRANSFORM_OPTION(&transform),
         {"seconds", "S", "the most to spend on each exponent (default: 120)", .number = &seconds,
          .min = 1, .max = 86400},

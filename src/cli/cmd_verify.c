@@ -31,8 +31,7 @@ static int run(const cli_command *command, int argc, char **argv)
     tyto_task_options options = {.observer = display_observer(&screen)};
     bool json = false;
     const cli_option table[] = {
-        {"device", "D", "a device from `tyto devices` (default: the fastest)",
-         .string = &options.device},
+        CLI_DEVICE_OPTION(&options.device),
         {"json", NULL, "print the verdict as JSON", .flag = &json},
         {0},
     };

@@ -121,11 +121,12 @@ static int run(const cli_command *command, int argc, char **argv)
 {
     request r = {.seed = 1, .population = 32, .generations = 200, .patience = 16};
     const cli_option options[] = {
-        {"output", "FILE", "(-o) the fitted file (default: fit-WEDGE-streamsN-seedN.*)",
-         .string = &r.output},
+        {"output", "FILE", "the fitted file (default: fit-WEDGE-streamsN-seedN.*)",
+         .string = &r.output, .alias = "-o"},
         {"streams", "N", "how many to fit (default: as many as the file has)", .number = &r.streams,
          .max = TYTO_MW_MAX_STREAMS, .given = &r.has_streams},
-        {"seed", "N", "(-e) for the random starts (default: 1)", .number = &r.seed, .max = 1000000},
+        {"seed", "N", "for the random starts (default: 1)", .number = &r.seed, .max = 1000000,
+         .alias = "-e"},
         {"population", "N", "searches side by side (default: 32)", .number = &r.population,
          .min = 2, .max = TYTO_MW_MAX_POPULATION},
         {"patience", "N", "end after this many generations without a gain (default: 16)",

@@ -5,20 +5,8 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_OPTIONS = 24 };
-
-static char long_flags[][2][24] = {{"-a", "--parameters"},
-                                   {"-s", "--stars"},
-                                   {"-f", "--modfit"},
-                                   {"-y", "--power-law"},
-                                   {"-o", "--output"},
-                                   {"-e", "--seed"},
-                                   {"-t", "--results"},
-                                   {"-i", "--ignore-checkpoint"},
-                                   {"-c", "--cleanup-checkpoint"},
-                                   {"-np", "--count"}};
 
 bool milkyway_parse(const cli_command *command, milkyway_job *job, const cli_option *own, int argc,
                     char **argv, int *status)
@@ -26,12 +14,13 @@ bool milkyway_parse(const cli_command *command, milkyway_job *job, const cli_opt
     job->parameter_path = "astronomy_parameters.txt";
     job->star_path = "stars.txt";
     cli_option table[MOST_OPTIONS] = {
-        {"parameters", "FILE", "(-a) Lua or legacy (default: astronomy_parameters.txt)",
-         .string = &job->parameter_path},
-        {"stars", "FILE", "(-s) a stock list, or CSV with l, b and r (default: stars.txt)",
-         .string = &job->star_path},
-        {"modfit", NULL, "(-f) blur magnitudes as production did", .flag = &job->modfit},
-        {"power-law", NULL, "(-y) a broken power law for the halo", .flag = &job->power_law},
+        {"parameters", "FILE", "Lua or legacy (default: astronomy_parameters.txt)",
+         .string = &job->parameter_path, .alias = "-a"},
+        {"stars", "FILE", "a stock list, or CSV with l, b and r (default: stars.txt)",
+         .string = &job->star_path, .alias = "-s"},
+        {"modfit", NULL, "blur magnitudes as production did", .flag = &job->modfit, .alias = "-f"},
+        {"power-law", NULL, "a broken power law for the halo", .flag = &job->power_law,
+         .alias = "-y"},
         {"device", "D", "a device from `tyto devices`, or cpu (default: whichever ends first)",
          .string = &job->device},
         {"force-no-opencl", NULL, "the same as --device cpu", .flag = &job->on_cpu},
@@ -42,10 +31,6 @@ bool milkyway_parse(const cli_command *command, milkyway_job *job, const cli_opt
         count++;
     while (own->name && count + 1 < MOST_OPTIONS)
         table[count++] = *own++;
-    for (int i = 0; i < argc; i++) {
-        for (size_t f = 0; f < sizeof long_flags / sizeof *long_flags; f++)
-            argv[i] = strcmp(argv[i], long_flags[f][0]) == 0 ? long_flags[f][1] : argv[i];
-    }
     return cli_parse(command, table, argc, argv, NULL, status);
 }
 

@@ -17,8 +17,11 @@ static int label_width(const cli_option *option)
 
 static void print_option(const cli_option *option, int width)
 {
-    printf("  --%s%s%s%*s  %s\n", option->name, option->value ? " " : "",
-           option->value ? option->value : "", width - label_width(option), "", option->help);
+    printf("  --%s%s%s%*s  ", option->name, option->value ? " " : "",
+           option->value ? option->value : "", width - label_width(option), "");
+    if (option->alias)
+        printf("(%s) ", option->alias);
+    puts(option->help);
 }
 
 static void print_help(const cli_command *command, const cli_option *options)
@@ -39,12 +42,11 @@ static void print_help(const cli_command *command, const cli_option *options)
 
 static const cli_option *find_option(const cli_option *options, const char *argument)
 {
-    if (!text_starts_with(argument, "--"))
-        return NULL;
-    const char *name = argument + 2;
+    const char *name = text_starts_with(argument, "--") ? argument + 2 : "";
     size_t length = strcspn(name, "=");
     for (const cli_option *option = options; option->name; option++) {
-        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
+        if ((strlen(option->name) == length && strncmp(option->name, name, length) == 0) ||
+            (option->alias && strcmp(option->alias, argument) == 0))
             return option;
     }
     return NULL;

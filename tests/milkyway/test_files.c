@@ -206,6 +206,7 @@ static void the_stock_faults_are_not_repeated(void **state)
     assert_contains(run_line("-o ./stars.txt", 2), "is an input");
     assert_contains(run_line("-o out --report ./out", 2), "is already an output");
     assert_contains(run_line("fit --report missing/fit.html", 2), "folder for missing/fit.html");
+    assert_contains(run_line("fit -t", 2), "Unknown option -t;");
     assert_contains(run_line("--device 99", 3), "no device");
 }
 
