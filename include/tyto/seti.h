@@ -67,6 +67,7 @@ typedef struct tyto_seti_job {
     const char *workunit;
     const char *result; /* the checkpoint is this + ".state" */
     const char *report; /* an HTML page; or NULL */
+    bool spare_others;  /* fail if `result` holds anything but this workunit's result */
 } tyto_seti_job;
 
 /* Searches the workunits in turn, preparing each while the one before it runs, and writes their

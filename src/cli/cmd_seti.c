@@ -8,6 +8,8 @@
 #include <string.h>
 #include <tyto/seti.h>
 
+#define STOCK_INPUT "work_unit.sah"
+
 typedef struct session {
     const char *input, *output, *report;
     bool json, is_folder;
@@ -146,7 +148,8 @@ static void search(session *s, tyto_seti_options *options)
 {
     tyto_error err = {0};
     os_file_info info;
-    tyto_seti_job single = {s->input, s->output ? s->output : "result.sah", s->report};
+    tyto_seti_job single = {s->input, s->output ? s->output : "result.sah", s->report,
+                            !s->output && strcmp(s->input, STOCK_INPUT) != 0};
     s->is_folder = os_stat(s->input, &info) && info.is_folder;
     if (!s->is_folder) {
         s->jobs = &single;
@@ -195,7 +198,7 @@ static int run(const cli_command *command, int argc, char **argv)
     cli_operands operands = {.max = 1};
     if (!cli_parse(command, table, argc, argv, &operands, &s.status))
         return s.status;
-    s.input = operands.count > 0 ? operands.values[0] : "work_unit.sah";
+    s.input = operands.count > 0 ? operands.values[0] : STOCK_INPUT;
     options.save_seconds = (double)save_seconds;
     search(&s, &options);
     return s.status;

@@ -167,10 +167,18 @@ static bool publish(const runner *r, const tyto_seti_result *result, tyto_error 
 }
 
 /* The lock also shows, before any work is done, that the result's folder can be written to. */
-static os_lock *claim(const tyto_seti_job *job, tyto_error *err)
+static os_lock *claim(const loaded *l, tyto_error *err)
 {
+    const tyto_seti_job *job = l->job;
     if (!file_check_outputs((const char *[]){job->workunit, job->result, job->report}, 1, 3, err))
         return NULL;
+    if (job->spare_others && os_exists(job->result) &&
+        !seti_result_has_header(job->result, l->unit.header)) {
+        fail(err, TYTO_BAD_INPUT,
+             "%s holds the result of another search: move it, or name a file with -o.",
+             job->result);
+        return NULL;
+    }
     char *path = text_format(err, "%s.lock", job->result);
     os_lock *lock = path ? os_lock_take(path, err) : NULL;
     free(path);
@@ -194,7 +202,7 @@ static bool run_job(runner *r, loaded *next, tyto_seti_result *result, tyto_erro
         start_loading(next);
     if (!ok || l->err.kind != TYTO_OK)
         return fail(err, l->err.kind, "%s", l->err.message);
-    os_lock *lock = claim(l->job, err);
+    os_lock *lock = claim(l, err);
     r->state_path = text_format(err, "%s.state", l->job->result);
     ok = lock && r->state_path && search(r, result, err) && (r->stopped || publish(r, result, err));
     free(r->state_path);

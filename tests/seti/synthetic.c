@@ -110,7 +110,7 @@ const char *search_device(void)
 const char *search_file(const char *workunit, const char *plan)
 {
     tyto_error err = {0};
-    tyto_seti_job job = {workunit, test_path(test_folder(), "result"), NULL};
+    tyto_seti_job job = {workunit, test_path(test_folder(), "result"), NULL, false};
     assert_ok(
         tyto_seti_run(&job, 1, &(tyto_seti_options){.device = search_device(), .plan = plan}, &err),
         &err);

@@ -109,6 +109,19 @@ static void a_bad_workunit_is_named_and_leaves_no_file(void **state)
     assert_string_equal(read_in(folder, "a.wu"), good);
 }
 
+static void a_second_workunit_does_not_replace_the_first_result(void **state)
+{
+    (void)state;
+    const char *contents = busy_workunit();
+    const char *folder = folder_with("a.wu", contents);
+    test_write(test_path(folder, "b.wu"), with_element(contents, "spike_thresh", "13"));
+    assert_int_equal(SETI(folder, "a.wu").status, 0);
+    const char *first = read_in(folder, "result.sah");
+    assert_contains(SETI(folder, "b.wu").err, "result.sah holds the result of another search");
+    assert_string_equal(read_in(folder, "result.sah"), first);
+    assert_int_equal(SETI(folder, "a.wu").status, 0);
+}
+
 static void a_folder_is_searched_past_a_bad_file_and_only_once(void **state)
 {
     (void)state;
@@ -157,7 +170,7 @@ static void a_search_that_is_stopped_at_every_batch_gives_the_same_file(void **s
 {
     (void)state;
     const char *folder = folder_with("a.wu", long_workunit("0.3"));
-    tyto_seti_job job = {test_path(folder, "a.wu"), test_path(folder, "a.result"), NULL};
+    tyto_seti_job job = {test_path(folder, "a.wu"), test_path(folder, "a.result"), NULL, false};
     double share = 0;
     const tyto_seti_options options = {.device = search_device(),
                                        .progress = note_share,
@@ -175,7 +188,7 @@ static void a_search_that_is_stopped_at_every_batch_gives_the_same_file(void **s
 static void leave_checkpoint(const char *folder)
 {
     tyto_error err = {0};
-    tyto_seti_job job = {test_path(folder, "a.wu"), test_path(folder, "a.result"), NULL};
+    tyto_seti_job job = {test_path(folder, "a.wu"), test_path(folder, "a.result"), NULL, false};
     const tyto_seti_options options = {.device = search_device(), .should_stop = always};
     assert_ok(tyto_seti_run(&job, 1, &options, &err), &err);
 }
@@ -262,6 +275,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_has_stocks_names_and_lists_signals),
         cmocka_unit_test(a_bad_workunit_is_named_and_leaves_no_file),
+        cmocka_unit_test(a_second_workunit_does_not_replace_the_first_result),
         cmocka_unit_test(a_folder_is_searched_past_a_bad_file_and_only_once),
         cmocka_unit_test(a_search_that_is_stopped_at_every_batch_gives_the_same_file),
         cmocka_unit_test(a_foreign_or_damaged_checkpoint_is_not_believed),

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OPENING "<result>\n<workunit_header>\n%s</workunit_header>\n"
 enum { LARGEST_FILE = 64 << 20, MOST_RECORDS = 10000 + TYTO_SETI_KINDS, POT_COLUMNS = 69 };
 
 static void write_pot(text *out, const tyto_seti_signal *signal)
@@ -31,7 +32,7 @@ bool seti_result_write(const char *path, const char *header, const tyto_seti_res
                        tyto_error *err)
 {
     text out = {0};
-    text_printf(&out, "<result>\n<workunit_header>\n%s</workunit_header>\n", header);
+    text_printf(&out, OPENING, header);
     for (size_t i = 0; i < result->count; i++) {
         const tyto_seti_signal *signal = &result->signals[i];
         text_printf(&out, "<%s>\n", tyto_seti_signal_name(signal));
@@ -49,6 +50,17 @@ bool seti_result_write(const char *path, const char *header, const tyto_seti_res
     bool ok = contents && file_write(path, contents, strlen(contents), err);
     free(contents);
     return ok;
+}
+
+bool seti_result_has_header(const char *path, const char *header)
+{
+    tyto_error ignored = {0};
+    char *file = file_read(path, LARGEST_FILE, NULL, &ignored);
+    char *opening = text_format(&ignored, OPENING, header);
+    bool same = file && opening && text_starts_with(file, opening);
+    free(opening);
+    free(file);
+    return same;
 }
 
 static void read_pot(span pot, tyto_seti_signal *signal)
