@@ -12,7 +12,7 @@ enum { MW_RADII, MW_MU, MW_NU, MW_AXES };
 
 typedef struct mw_grid {
     mw_ladder axes[MW_AXES];
-    double quadratic; /* the integral of the model's quadratic in magnitude */
+    double quadratic;   /* the integral of the model's quadratic in magnitude */
     bool crosses_plane; /* it has directions on both sides of the Galactic plane */
 } mw_grid;
 
