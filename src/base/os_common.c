@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,12 @@ bool os_exists(const char *path)
 static bool ensure_folder(const char *path)
 {
     os_file_info info;
-    return os_make_folder(path) || (os_stat(path, &info) && info.is_folder);
+    if (os_make_folder(path))
+        return true;
+    int reason = errno;
+    bool is_there = os_stat(path, &info) && info.is_folder;
+    errno = reason;
+    return is_there;
 }
 
 bool os_make_folders(const char *path, tyto_error *err)
@@ -56,16 +62,25 @@ bool os_make_folders(const char *path, tyto_error *err)
     char *prefix = text_format(err, "%s", path);
     if (!prefix)
         return false;
+    int reason = 0;
     for (char *at = prefix; *at; at++) {
         char separator = *at;
         if (at > prefix && strchr(OS_SEPARATORS, separator)) {
             *at = '\0';
-            os_make_folder(prefix); /* if this matters, the last one fails too */
+            /* If this matters, the last one fails too, but only for want of its parent. */
+            if (ensure_folder(prefix))
+                reason = 0;
+            else if (!reason)
+                reason = errno;
             *at = separator;
         }
     }
     free(prefix);
-    return ensure_folder(path) || fail_io(err, "create the folder", path);
+    if (ensure_folder(path))
+        return true;
+    if (errno == ENOENT && reason)
+        errno = reason;
+    return fail_io(err, "create the folder", path);
 }
 
 bool os_names_add(os_names *list, const char *name, tyto_error *err)

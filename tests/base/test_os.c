@@ -247,6 +247,20 @@ static void the_machine_is_described_as_its_tools_do(void **state)
     assert_memory_not_equal(noise + 584, (char[16]){0}, 16);
 }
 
+/* Root may write anywhere, so the obstacle is a link that leads nowhere. */
+static void a_folder_that_cannot_be_made_gets_the_real_reason(void **state)
+{
+    (void)state;
+    const char *link = test_path(test_folder(), "link");
+    assert_int_equal(symlink("nowhere", link), 0);
+    const char *const paths[] = {link, test_path(link, "a/b")};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        err = (tyto_error){0};
+        assert_false(os_make_folders(paths[i], &err));
+        assert_contains(err.message, "exists");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +275,7 @@ int main(void)
         cmocka_unit_test_setup(conditions_time_out_and_wake, clear_error),
         cmocka_unit_test_setup(stop_signals_set_the_flag, clear_error),
         cmocka_unit_test_setup(the_machine_is_described_as_its_tools_do, clear_error),
+        cmocka_unit_test(a_folder_that_cannot_be_made_gets_the_real_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
