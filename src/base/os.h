@@ -124,7 +124,8 @@ void os_catch_stop_signals(void);
 bool os_stop_requested(void);
 /* Sets or clears the stop flag. */
 void os_set_stop(bool stop);
-bool os_is_terminal(FILE *stream);
+/* The columns of the terminal that the stream goes to, or 0 if it goes elsewhere. */
+int os_terminal_width(FILE *stream);
 uint32_t os_process_id(void);
 bool os_process_is_alive(uint32_t id);
 uint32_t os_cpu_count(void);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/random.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -226,9 +227,14 @@ void os_catch_stop_signals(void)
     sigaction(SIGXFSZ, &action, NULL);
 }
 
-bool os_is_terminal(FILE *stream)
+int os_terminal_width(FILE *stream)
 {
-    return isatty(fileno(stream)) == 1;
+    enum { USUAL_WIDTH = 80 }; /* a serial line reports none */
+    struct winsize size = {0};
+    if (isatty(fileno(stream)) != 1)
+        return 0;
+    (void)ioctl(fileno(stream), TIOCGWINSZ, &size);
+    return size.ws_col > 0 ? size.ws_col : USUAL_WIDTH;
 }
 
 uint32_t os_process_id(void)

@@ -230,10 +230,12 @@ void os_catch_stop_signals(void)
     SetConsoleCtrlHandler(on_console_event, TRUE);
 }
 
-bool os_is_terminal(FILE *stream)
+int os_terminal_width(FILE *stream)
 {
-    DWORD mode = 0;
-    return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
+    CONSOLE_SCREEN_BUFFER_INFO info;
+    if (!GetConsoleScreenBufferInfo((HANDLE)_get_osfhandle(_fileno(stream)), &info))
+        return 0;
+    return info.srWindow.Right - info.srWindow.Left + 1;
 }
 
 uint32_t os_process_id(void)

@@ -8,8 +8,7 @@
 
 #define FIRST_LINE_SECONDS 5.0
 #define LINE_SECONDS 60.0
-/* A bar that wrapped could not be drawn over. */
-#define TERMINAL_WIDTH 79
+#define WIDEST_BAR 79
 #define BAR_CELLS 16
 
 void display_clear(display *d)
@@ -47,7 +46,8 @@ static double share_done(const tyto_progress *p)
     return p->total > 0 ? (double)p->iteration / p->total : 0;
 }
 
-static void show_bar(display *d, const tyto_progress *p)
+/* A bar that wrapped could not be drawn over, so in a narrow terminal it gives up its cells. */
+static void show_bar(display *d, const tyto_progress *p, int columns)
 {
     char cells[BAR_CELLS + 1] = "";
     memset(cells, '-', BAR_CELLS);
@@ -56,17 +56,20 @@ static void show_bar(display *d, const tyto_progress *p)
     format_pace(pace, sizeof pace, p, "us/it");
     const char *label = p->stage ? p->stage : d->label;
     char bar[200];
-    (void)snprintf(bar, sizeof bar, "%s [%s] %.2f%%%s", label ? label : "", cells,
-                   100 * share_done(p), pace);
-    d->bar_width = TERMINAL_WIDTH;
-    (void)fprintf(stderr, "\r%-*.*s", TERMINAL_WIDTH, TERMINAL_WIDTH, bar);
+    label = label ? label : "";
+    double percent = 100 * share_done(p);
+    d->bar_width = columns > WIDEST_BAR ? WIDEST_BAR : columns - 1;
+    if (snprintf(bar, sizeof bar, "%s [%s] %.2f%%%s", label, cells, percent, pace) > d->bar_width)
+        (void)snprintf(bar, sizeof bar, "%s %.2f%%%s", label, percent, pace);
+    (void)fprintf(stderr, "\r%-*.*s", d->bar_width, d->bar_width, bar);
 }
 
 static void show_progress(void *context, const tyto_progress *p)
 {
     display *d = context;
-    if (!d->lines_only && os_is_terminal(stderr)) {
-        show_bar(d, p);
+    int columns = d->lines_only ? 0 : os_terminal_width(stderr);
+    if (columns > 0) {
+        show_bar(d, p, columns);
         return;
     }
     double now = os_now();
