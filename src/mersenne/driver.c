@@ -1,7 +1,6 @@
 #include "mersenne/driver.h"
 
 #include "base/os.h"
-#include "mersenne/opening.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -49,7 +48,8 @@ bool driver_open_unless_stopped(driver *d, double tuning_seconds, tyto_error *er
     driver_close(d);
     ring_options options = d->options;
     options.tuning.seconds = tuning_seconds;
-    d->ring = open_unless_stopped(d->open ? d->open : ring_open, &options, keep_waiting, d, err);
+    d->ring = open_unless_stopped(d->open ? d->open : ring_open, d->warm_up, &options, keep_waiting,
+                                  d, err);
     return announce(d) || err->kind == TYTO_OK;
 }
 
@@ -57,17 +57,16 @@ bool driver_lengthen(driver *d, tyto_error *err)
 {
     uint32_t length = ring_describe(d->ring)->length;
     uint32_t before = d->options.min_length;
-    driver_close(d);
     if (length > 0) {
         driver_say(d, "M%" PRIu32 " moves to a longer, safer transform", d->options.exponent);
         d->options.min_length = length + 1;
         tyto_error why = {0};
-        if (driver_open(d, &why))
+        if (driver_open_unless_stopped(d, 0, &why))
             return true;
         driver_say(d, "M%" PRIu32 " keeps its transform. %s", d->options.exponent, why.message);
         d->options.min_length = before;
     }
-    return driver_open(d, err);
+    return driver_open_unless_stopped(d, 0, err);
 }
 
 void driver_close(driver *d)

@@ -4,7 +4,7 @@
 #define TYTO_MERSENNE_DRIVER_H
 
 #include "base/error.h"
-#include "mersenne/ring/ring.h"
+#include "mersenne/opening.h"
 
 #include <tyto/mersenne.h>
 
@@ -18,6 +18,7 @@ typedef struct driver {
     tyto_observer observer;
     ring_options options;
     ring *(*open)(const ring_options *options, tyto_error *err); /* NULL for ring_open */
+    ring_warmer *warm_up;                                        /* or NULL */
     ring *ring;
     tyto_progress progress;
     bool stopped;       /* the observer asked for a stop; stays set */
@@ -31,7 +32,8 @@ typedef struct driver {
 bool driver_open(driver *d, tyto_error *err);
 /* Opens the ring anew, tuning it for so long. After a stop it may return true with no ring. */
 bool driver_open_unless_stopped(driver *d, double tuning_seconds, tyto_error *err);
-/* Opens the ring anew, with the next longer transform if there is one. Its values are lost. */
+/* Opens the ring anew, with the next longer transform if there is one. Its values are lost.
+ * After a stop it too may return true with no ring. */
 bool driver_lengthen(driver *d, tyto_error *err);
 void driver_close(driver *d);
 

@@ -14,6 +14,7 @@
 /* Whichever of the two threads lets go last frees it. */
 typedef struct opening {
     ring_opener *open;
+    ring_warmer *warm_up;
     ring_options options;
     char *device;
     ring *ring;
@@ -40,6 +41,10 @@ static void open_ring(void *argument)
 {
     opening *o = argument;
     o->ring = o->open(&o->options, &o->error);
+    if (o->ring && o->warm_up && !o->warm_up(o->ring, &o->error)) {
+        ring_close(o->ring);
+        o->ring = NULL;
+    }
     let_go(o);
 }
 
@@ -57,13 +62,14 @@ static void await(opening *o, bool (*keep_waiting)(void *), void *context)
     }
 }
 
-ring *open_unless_stopped(ring_opener *open, const ring_options *options,
+ring *open_unless_stopped(ring_opener *open, ring_warmer *warm_up, const ring_options *options,
                           bool (*keep_waiting)(void *), void *context, tyto_error *err)
 {
     opening *o = allocate(sizeof *o, err);
     if (!o)
         return NULL;
     o->open = open;
+    o->warm_up = warm_up;
     o->options = *options;
     o->options.device = o->device =
         options->device ? text_format(err, "%s", options->device) : NULL;

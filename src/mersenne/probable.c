@@ -126,7 +126,8 @@ bool probable_prime(driver *d, const mpz_t residue, const known_factors *factors
     mpz_t power;
     mpz_inits(exponent, power, NULL);
     mpz_sub_ui(exponent, factors->product, 1);
-    bool ok = driver_open(d, err) && power_of_three(d, exponent, power, err);
+    bool ok = (d->ring || d->stopped || driver_open_unless_stopped(d, 0, err)) &&
+              (d->stopped || power_of_three(d, exponent, power, err));
     if (ok && !d->stopped) {
         mpz_sub(power, power, residue);
         mpz_mul(power, power, factors->product);

@@ -1,5 +1,6 @@
 /* Runs that tune themselves, and stops that come while the ring is being opened. */
 #include "base/os.h"
+#include "mersenne/ring/engine.h"
 #include "mersenne/trial.h"
 
 #include <stdatomic.h>
@@ -17,12 +18,17 @@ static ring *open_and_note(const ring_options *options, tyto_error *err)
 }
 
 /* Stands for a slow compiler. */
-static ring *open_when_let(const ring_options *options, tyto_error *err)
+static void hold(void)
 {
     held_opens++;
-    while (is_held)
+    for (int i = 0; is_held && i < 1000; i++)
         os_sleep(0.01);
     held_opens--;
+}
+
+static ring *open_when_let(const ring_options *options, tyto_error *err)
+{
+    hold();
     return trial_open_gmp(options, err);
 }
 
@@ -91,12 +97,89 @@ static void a_stop_during_tuning_keeps_the_checked_state(void **state)
     assert_int_equal(t.result.res64, reference_result(TYTO_PRP, P));
 }
 
+static const ring_engine *plain_engine;
+
+static void square_when_let(ring *r, ring_value *v, uint32_t count, uint32_t *shift)
+{
+    if (shift && count > 1)
+        hold();
+    plain_engine->square(r, v, count, shift);
+}
+
+static ring *open_with_slow_lucas(const ring_options *options, tyto_error *err)
+{
+    static ring_engine engine;
+    ring *r = trial_open_gmp(options, err);
+    plain_engine = r->engine;
+    engine = *r->engine;
+    engine.square = square_when_let;
+    r->engine = &engine;
+    return r;
+}
+
+static void a_stop_does_not_wait_for_the_lucas_kernel(void **state)
+{
+    (void)state;
+    trial t = trial_new(TYTO_LL, P);
+    t.open = open_with_slow_lucas;
+    t.stop = true;
+    run_while_held(&t);
+    trial_run(&t, 0);
+    assert_int_equal(t.result.res64, reference_result(TYTO_LL, P));
+}
+
+static ring *open_slowly_if_longer(const ring_options *options, tyto_error *err)
+{
+    ring *r = (options->min_length > 0 ? open_when_let : trial_open_gmp)(options, err);
+    r->info.length = 256;
+    return r;
+}
+
+static void flip_a_bit(trial *t, const run_view *view)
+{
+    (void)t;
+    ring_corrupt(view->ring, view->x, RING_FLIP_BIT);
+}
+
+static void a_stop_does_not_wait_for_a_safer_transform(void **state)
+{
+    (void)state;
+    trial t = trial_new(TYTO_PRP, P);
+    t.open = open_slowly_if_longer;
+    t.visit = flip_a_bit;
+    t.visit_at = 1000;
+    t.visits = 2;
+    t.stop_on = "safer transform";
+    run_while_held(&t);
+    assert_int_equal(t.result.res64, reference_interim(TYTO_PRP, P, t.result.iteration));
+    t.visits = 0;
+    trial_run(&t, 0);
+    assert_int_equal(t.result.res64, reference_result(TYTO_PRP, P));
+}
+
+static void a_stop_does_not_wait_for_the_ring_of_a_proof(void **state)
+{
+    (void)state;
+    trial t = trial_new(TYTO_PRP, 2699);
+    t.task.known_factors = "5399";
+    trial_run(&t, 0);
+    t.open = open_when_let;
+    for (int power = 0; power >= TYTO_PROOF_NONE; power--) {
+        t.options.proof_power = power;
+        t.stop = true;
+        run_while_held(&t);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tuning_happens_once_and_changes_no_result),
         cmocka_unit_test(a_stop_does_not_wait_for_the_ring),
         cmocka_unit_test(a_stop_during_tuning_keeps_the_checked_state),
+        cmocka_unit_test(a_stop_does_not_wait_for_the_lucas_kernel),
+        cmocka_unit_test(a_stop_does_not_wait_for_a_safer_transform),
+        cmocka_unit_test(a_stop_does_not_wait_for_the_ring_of_a_proof),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -68,6 +68,8 @@ static proof_outcome after_failure(maker *m, const char *path, tyto_error *err)
 
 static proof_outcome attempt(maker *m, const char *path, tyto_error *err)
 {
+    if (!m->driver->ring)
+        return PROOF_STOPPED;
     proof_outcome outcome = check_file(m, path, err); /* an earlier run may have got this far */
     if (outcome != PROOF_BAD)
         return outcome;
@@ -102,7 +104,8 @@ bool proof_make(driver *d, proof_store *store, const mpz_t last, const known_fac
         return true;
     maker m = {d, store, last, factors, result, 0};
     char *parent = path_join(dir, "proof-tmp", err);
-    bool ok = parent && os_make_folders(parent, err) && driver_open(d, err);
+    bool ok = parent && os_make_folders(parent, err) &&
+              (d->ring || driver_open_unless_stopped(d, 0, err));
     proof_outcome outcome = ok ? PROOF_BAD : PROOF_ERROR;
     double began = os_now();
     while (outcome == PROOF_BAD && proof_store_power(store) > 0)

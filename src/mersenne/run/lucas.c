@@ -25,6 +25,19 @@ uint32_t lucas_shift(const save_header *state)
     return (uint32_t)shift;
 }
 
+/* A run of steps has a kernel of its own. */
+static bool warm_up(ring *device, tyto_error *err)
+{
+    ring_value *v = ring_value_new(device, err);
+    if (!v)
+        return false;
+    uint32_t shift = 0;
+    ring_lucas(device, v, 2, &shift);
+    bool ok = ring_wait(device, err);
+    ring_value_free(device, v);
+    return ok;
+}
+
 static bool begin(const run *r, save *s, tyto_error *err)
 {
     if (!r->random_shift || s->header.shift != 0)
@@ -131,6 +144,7 @@ static verdict judge(const run *r, job *j)
 const method lucas_method = {
     .check_name = "Jacobi check",
     .values = 2,
+    .warm_up = warm_up,
     .begin = begin,
     .restore = restore,
     .step = step,

@@ -48,10 +48,11 @@ static verdict restore(run *r, save *s, bool doubt, tyto_error *err)
     verdict found = r->method->restore(r, s, doubt, err);
     if (found == VERDICT_FAILED && !s->has_x)
         found = r->method->restore(r, s, doubt, err);
-    while (found == VERDICT_ROUNDOFF)
-        found = count_failure(r, err) && furnish(r, driver_lengthen(r->driver, err), err)
-                    ? r->method->restore(r, s, doubt, err)
-                    : VERDICT_ERROR;
+    while (found == VERDICT_ROUNDOFF) {
+        if (!count_failure(r, err) || !furnish(r, driver_lengthen(r->driver, err), err))
+            return VERDICT_ERROR;
+        found = r->driver->ring ? r->method->restore(r, s, doubt, err) : VERDICT_NONE;
+    }
     return found;
 }
 
@@ -133,6 +134,7 @@ bool resume_start(run *r, const save_list *files, save *s, tyto_error *err)
     uint32_t from = newest && !newest->header.final ? newest->header.iteration : 0;
     uint32_t left = saves_total(&r->test) - from;
     uint32_t asked = r->options->iterations;
+    r->driver->warm_up = r->method->warm_up;
     r->driver->options.values = r->method->values;
     r->driver->options.factors = r->method->factors;
     r->driver->options.squarings = asked > 0 && asked < left ? asked : left;

@@ -45,6 +45,7 @@ typedef struct run run;
 typedef struct method {
     const char *check_name;
     uint32_t values, factors;
+    ring_warmer *warm_up; /* or NULL */
     /* Completes the state at iteration 0. */
     bool (*begin)(const run *r, save *s, tyto_error *err);
     /* Puts a state on the device. With `doubt`, a file's word that it was checked is not enough. */
