@@ -120,12 +120,14 @@ static bool prove(run *r, const mpz_t last, const known_factors *factors, tyto_t
 static bool finish_prp(run *r, mpz_t last, const known_factors *factors, tyto_task_result *result,
                        tyto_error *err)
 {
+    result->finished = false; /* until there is a verdict */
     if (r->proof && !prove(r, last, factors, result, err))
         return false;
     probable_residue(last, r->test.exponent);
-    describe_residue(last, result);
     bool ok = probable_prime(r->driver, last, factors, &result->is_prime, err);
     result->finished = ok && !r->driver->stopped;
+    if (result->finished)
+        describe_residue(last, result);
     return ok;
 }
 

@@ -168,6 +168,7 @@ static void a_stop_does_not_wait_for_the_ring_of_a_proof(void **state)
         t.options.proof_power = power;
         t.stop = true;
         run_while_held(&t);
+        assert_int_equal(t.result.res64, reference_interim(TYTO_PRP, 2699, 2699));
     }
 }
 

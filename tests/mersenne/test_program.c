@@ -153,6 +153,21 @@ static void a_full_disk_does_not_end_the_run(void **state)
     assert_contains(outcome.out, "status 0");
 }
 
+static void a_proof_that_cannot_be_written_prints_no_verdict(void **state)
+{
+    (void)state;
+    const char *dir = test_folder();
+    test_write(test_path(dir, "proof-tmp"), "");
+    test_outcome outcome = test_run(dir, ARGS("prp", "2203"));
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "done and saved");
+    assert_string_equal(outcome.out, "");
+    assert_true(os_remove(test_path(dir, "proof-tmp")));
+    outcome = test_run(dir, ARGS("prp", "2203"));
+    assert_contains(outcome.out, "M2203 is a probable prime");
+    assert_contains(outcome.err, "was finished earlier");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +176,7 @@ int main(void)
         cmocka_unit_test(signals_save_and_a_second_process_is_shut_out),
         cmocka_unit_test(kills_at_random_times_lose_nothing),
         cmocka_unit_test(a_full_disk_does_not_end_the_run),
+        cmocka_unit_test(a_proof_that_cannot_be_written_prints_no_verdict),
     };
     return cmocka_run_group_tests(tests, hide_devices, NULL);
 }

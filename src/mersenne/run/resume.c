@@ -122,9 +122,13 @@ static void adopt(run *r, const save *s)
 
 bool resume_finished(run *r, const save_list *files, save *end)
 {
-    for (size_t i = 0; i < files->count; i++)
-        if (files->files[i].header.final && load(r, &files->files[i], end))
+    for (size_t i = 0; i < files->count; i++) {
+        if (files->files[i].header.final && load(r, &files->files[i], end)) {
+            driver_say(r->driver, "M%" PRIu32 " was finished earlier, and its result comes from %s",
+                       r->test.exponent, files->files[i].path);
             return true;
+        }
+    }
     return false;
 }
 
