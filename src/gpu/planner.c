@@ -122,8 +122,10 @@ bool gpu_plan(gpu *g, const gpu_problem *problem, size_t *best, tyto_error *err)
     double longest = 0;
     for (size_t i = 0; i < count && gpu_is_sound(g); i++) {
         double now = os_now();
-        if (c.has_best && (now + longest >= started + problem->budget ||
-                           (problem->should_stop && problem->should_stop(problem->context))))
+        /* The favourite is always tried: a stored time may be of a plan from a related problem. */
+        if (i > 0 && c.has_best &&
+            (now + longest >= started + problem->budget ||
+             (problem->should_stop && problem->should_stop(problem->context))))
             break;
         wrong[i] = c.seconds[i] < FAILED && try_candidate(&c, g, path, i);
         longest = os_now() - now > longest ? os_now() - now : longest;

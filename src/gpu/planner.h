@@ -23,7 +23,7 @@ typedef struct gpu_problem {
     /* Optional: true ends the trials early. */
     bool (*should_stop)(void *context);
     void *context;
-    double budget; /* seconds for trials, once one candidate is known to be correct */
+    double budget; /* seconds for trials, once the first is tried and one is known to be correct */
     bool afresh;   /* time the correct ones again too: the device may have been busy before */
 } gpu_problem;
 

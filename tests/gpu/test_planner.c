@@ -76,6 +76,17 @@ static void timing_afresh_replaces_the_stored_times(void **state)
     assert_memory_equal(f.trials, ((int[]){2, 2, 1, 2}), sizeof f.trials);
 }
 
+static void a_stored_time_does_not_keep_the_favourite_from_its_trial(void **state)
+{
+    tyto_error err = {0};
+    field f = {{2}, {TYTO_OK}, {0}};
+    size_t best = COUNT;
+    gpu_problem related = {"one", files, names + 1, 1, trial, .context = &f};
+    assert_ok(gpu_plan(*state, &related, &best, &err), &err);
+    f.seconds[0] = 1;
+    assert_int_equal(plan(*state, "one", &f, 0, &err), 0);
+}
+
 static void without_a_budget_trials_go_on_until_one_is_correct(void **state)
 {
     tyto_error err = {0};
@@ -123,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_DEVICE(the_fastest_correct_candidate_wins_and_is_remembered),
         ON_DEVICE(timing_afresh_replaces_the_stored_times),
+        ON_DEVICE(a_stored_time_does_not_keep_the_favourite_from_its_trial),
         ON_DEVICE(without_a_budget_trials_go_on_until_one_is_correct),
         ON_DEVICE(a_device_that_gets_all_wrong_is_reported_and_tried_again),
         ON_DEVICE(a_damaged_record_only_costs_trials),

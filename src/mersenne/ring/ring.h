@@ -16,7 +16,7 @@ typedef struct ring_value ring_value;   /* a residue; about p/4 bytes on the dev
 typedef struct ring_factor ring_factor; /* a residue kept transformed; about p/2 bytes */
 typedef struct ring_read ring_read;
 
-/* Without any, a ring takes the fastest shape timed so far, or checks and takes the likeliest. */
+/* Without any, a ring takes the fastest shape timed so far, the likeliest among them. */
 typedef struct ring_tuning {
     double seconds; /* to spend timing shapes */
     /* Optional: hears each shape's seconds a squaring, or 0 if it does not work. */
