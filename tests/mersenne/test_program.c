@@ -168,6 +168,20 @@ static void a_proof_that_cannot_be_written_prints_no_verdict(void **state)
     assert_contains(outcome.err, "was finished earlier");
 }
 
+static void a_stuck_record_is_not_shown_as_another_test(void **state)
+{
+    (void)state;
+    const char *dir = test_folder();
+    tyto_error err = {0};
+    assert_ok(os_make_folders(test_path(dir, "results.txt"), &err), &err);
+    test_outcome cofactor = test_run(dir, ARGS("prp", "11", "--factors", "23"));
+    assert_int_equal(cofactor.status, 1);
+    assert_contains(cofactor.out, "The cofactor of M11 is a probable prime");
+    test_outcome whole = test_run(dir, ARGS("prp", "11"));
+    assert_int_equal(whole.status, 1);
+    assert_string_equal(whole.out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +191,7 @@ int main(void)
         cmocka_unit_test(kills_at_random_times_lose_nothing),
         cmocka_unit_test(a_full_disk_does_not_end_the_run),
         cmocka_unit_test(a_proof_that_cannot_be_written_prints_no_verdict),
+        cmocka_unit_test(a_stuck_record_is_not_shown_as_another_test),
     };
     return cmocka_run_group_tests(tests, hide_devices, NULL);
 }

@@ -180,7 +180,8 @@ bool tyto_task_complete(const tyto_task *task, const tyto_task_options *options,
     }
     os_lock_release(claim);
     free(pool);
-    *result = outcome.result;
+    /* A pending record that could not be completed may be that of other factors or bits. */
+    *result = same_task(&outcome.line, &j.line) ? outcome.result : (tyto_task_result){0};
     *line = outcome.result_line;
     return ok;
 }
