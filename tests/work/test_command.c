@@ -241,6 +241,22 @@ static void an_id_given_during_the_test_is_reported(void **state)
     assert_string_equal(file_in(dir, "worktodo.txt"), "Pfactor=1,2,1277,-1,60,2\n");
 }
 
+static void a_result_that_cannot_be_recorded_is_still_shown(void **state)
+{
+    (void)state;
+    const char *dir = folder_with("worktodo.txt", "Test=" AID_1 ",10007\n");
+    const char *obstacle = test_path(dir, "tyto-data/LL-10007.pending.tmp");
+    tyto_error err = {0};
+    assert_ok(os_make_folders(obstacle, &err), &err);
+    test_outcome outcome = test_run(dir, ARGS("work"));
+    assert_int_equal(outcome.status, 1);
+    assert_string_equal(outcome.out, "");
+    assert_contains(outcome.err, "\"res64\":\"2cc5456d685892e3\"");
+    assert_contains(outcome.err, AID_1);
+    assert_true(os_remove(obstacle));
+    assert_one_result(json_lines(run_ok(dir, ARGS("work")).out), "LL", 10007);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +271,7 @@ int main(void)
         cmocka_unit_test(a_wrong_folder_or_device_changes_nothing),
         cmocka_unit_test(a_worker_without_a_device_does_not_drain_the_pool),
         cmocka_unit_test(an_id_given_during_the_test_is_reported),
+        cmocka_unit_test(a_result_that_cannot_be_recorded_is_still_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,18 @@ static void tell(worker *w, job_outcome *outcome)
     free(outcome->result_line);
 }
 
+/* On a full disk, no file may hold the result. */
+static void tell_unrecorded(worker *w, const job *j, const job_outcome *outcome)
+{
+    tyto_task task = line_task(&outcome->line);
+    tyto_report report = j->report;
+    report.aid = outcome->line.aid;
+    char *line = tyto_result_line(&task, &outcome->result, &report, &(tyto_error){0});
+    if (line)
+        worker_say(w, "The next run has yet to record this result: %s", line);
+    free(line);
+}
+
 static void release_claim(worker *w)
 {
     os_lock_release(w->claim);
@@ -101,6 +113,8 @@ static bool run_choice(worker *w, const choice *chosen, tyto_error *err)
     bool ok = job_run(&j, &outcome, &why);
     if (ok)
         tell(w, &outcome);
+    else if (outcome.result.finished)
+        tell_unrecorded(w, &j, &outcome);
     w->exponent = 0;
     if (ok && !outcome.result.finished)
         return false;
