@@ -182,6 +182,15 @@ static void a_stuck_record_is_not_shown_as_another_test(void **state)
     assert_string_equal(whole.out, "");
 }
 
+static void an_unknown_device_is_refused_at_any_exponent(void **state)
+{
+    (void)state;
+    test_outcome outcome = test_run(NULL, ARGS("prp", "127", "--device", "nonsense"));
+    assert_int_equal(outcome.status, 3);
+    assert_contains(outcome.err, "nonsense");
+    assert_int_equal(test_run(NULL, ARGS("prp", "127", "--device", "cpu")).status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +201,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_does_not_end_the_run),
         cmocka_unit_test(a_proof_that_cannot_be_written_prints_no_verdict),
         cmocka_unit_test(a_stuck_record_is_not_shown_as_another_test),
+        cmocka_unit_test(an_unknown_device_is_refused_at_any_exponent),
     };
     return cmocka_run_group_tests(tests, hide_devices, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <tyto/device.h>
 
 /* Below this, GMP squares sooner than a device can pass two barriers. */
 enum { LEAST_DEVICE_EXPONENT = 20000 };
@@ -39,10 +40,21 @@ static gpu_needs needs_of(const ring_options *options, const char *job)
     };
 }
 
+/* A mistyped device should show on a small trial run too. The CPU needs no driver. */
+static bool device_exists(const char *device, tyto_error *err)
+{
+    if (!device || text_same(device, "cpu"))
+        return true;
+    tyto_devices *devices = tyto_devices_list(err);
+    bool exists = devices && tyto_devices_find(devices, device, err);
+    tyto_devices_free(devices);
+    return exists;
+}
+
 ring *ring_open(const ring_options *options, tyto_error *err)
 {
     if (options->exponent < LEAST_DEVICE_EXPONENT)
-        return ring_open_gmp(options->exponent, err);
+        return device_exists(options->device, err) ? ring_open_gmp(options->exponent, err) : NULL;
     char job[16];
     (void)snprintf(job, sizeof job, "M%lu", (unsigned long)options->exponent);
     gpu_needs needs = needs_of(options, job);
