@@ -156,7 +156,10 @@ void proof_store_plan(proof_store *store, uint32_t iteration, const driver *log)
     for (uint32_t k = 0; (k = proof_store_next(store, k)) <= iteration;)
         if (!is_present(store, k))
             proof_store_give_up(store, k);
-    explain(store, before, "residues from earlier in the test are missing", log);
+    char missing[1024];
+    (void)snprintf(missing, sizeof missing, "residues from earlier in the test are missing from %s",
+                   folder_path(store->folder));
+    explain(store, before, missing, log);
 
     before = store->power;
     uint64_t free_bytes = 0;
