@@ -4,7 +4,6 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
-#include <tyto/bench.h>
 
 static int print_json(uint32_t exponent, const tyto_bench_result *r)
 {
@@ -32,35 +31,27 @@ static void print_row(uint32_t exponent, const tyto_bench_result *r, bool is_fir
 
 static int run(const cli_command *command, int argc, char **argv)
 {
-    tyto_bench_options options = {0};
-    uint64_t seconds = 2;
+    ladder steps = {.seconds = 2};
     bool json = false;
-    const char *transform = NULL;
     const cli_option table[] = {
-        CLI_DEVICE_OPTION(&options.device),
-        CLI_TRANSFORM_OPTION(&transform),
-        CLI_GENTLE_OPTION(&options.gentle),
-        {"seconds", "S", "time each exponent for so long (default: 2)", .number = &seconds,
+        CLI_DEVICE_OPTION(&steps.options.device),
+        CLI_TRANSFORM_OPTION(&steps.transform),
+        CLI_GENTLE_OPTION(&steps.options.gentle),
+        {"seconds", "S", "time each exponent for so long (default: 2)", .number = &steps.seconds,
          .min = 1, .max = 86400},
         {"plan", "PLAN", "change the plan, as in threads=128,keep=4 (default: tyto's choice)",
-         .string = &options.plan},
+         .string = &steps.options.plan},
         {"json", NULL, "print a line of JSON for each exponent", .flag = &json},
         {0},
     };
-    cli_operands operands = {.max = LADDER_MOST};
     int status = CLI_OK;
-    if (!cli_parse(command, table, argc, argv, &operands, &status))
+    if (!ladder_parse(command, table, argc, argv, &steps, &status))
         return status;
-    options.seconds = (double)seconds;
 
     tyto_error err = {0};
-    ladder steps;
-    if (!ladder_read(&operands, &steps, &err) ||
-        !tyto_parse_transform(transform, &options.transform, &err))
-        return cli_fail(&err);
     for (int i = 0; i < steps.count && status == CLI_OK; i++) {
         tyto_bench_result result;
-        if (!tyto_bench(steps.exponents[i], &options, &result, &err))
+        if (!tyto_bench(steps.exponents[i], &steps.options, &result, &err))
             return cli_fail(&err);
         if (json)
             status = print_json(steps.exponents[i], &result);

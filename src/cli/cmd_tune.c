@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <tyto/bench.h>
 
 static void print_trial(void *context, const char *plan, uint32_t length, double seconds)
 {
@@ -16,31 +15,23 @@ static void print_trial(void *context, const char *plan, uint32_t length, double
 
 static int run(const cli_command *command, int argc, char **argv)
 {
-    tyto_bench_options options = {.report = print_trial};
-    uint64_t seconds = 120;
-    const char *transform = NULL;
+    ladder steps = {.options.report = print_trial, .seconds = 120};
     const cli_option table[] = {
-        CLI_DEVICE_OPTION(&options.device),
-        CLI_TRANSFORM_OPTION(&transform),
-        {"seconds", "S", "the most to spend on each exponent (default: 120)", .number = &seconds,
-         .min = 1, .max = 86400},
+        CLI_DEVICE_OPTION(&steps.options.device),
+        CLI_TRANSFORM_OPTION(&steps.transform),
+        {"seconds", "S", "the most to spend on each exponent (default: 120)",
+         .number = &steps.seconds, .min = 1, .max = 86400},
         {0},
     };
-    cli_operands operands = {.max = LADDER_MOST};
     int status = CLI_OK;
-    if (!cli_parse(command, table, argc, argv, &operands, &status))
+    if (!ladder_parse(command, table, argc, argv, &steps, &status))
         return status;
-    options.seconds = (double)seconds;
 
     /* Each time is stored as it is taken, so signals keep their usual effect. */
     tyto_error err = {0};
-    ladder steps;
-    if (!ladder_read(&operands, &steps, &err) ||
-        !tyto_parse_transform(transform, &options.transform, &err))
-        return cli_fail(&err);
     for (int i = 0; i < steps.count; i++) {
         tyto_bench_result winner;
-        if (!tyto_tune(steps.exponents[i], &options, &winner, &err))
+        if (!tyto_tune(steps.exponents[i], &steps.options, &winner, &err))
             return cli_fail(&err);
         printf("M%" PRIu32 " will run on %s%s%s\n", steps.exponents[i], winner.description,
                *winner.plan ? ": " : "", winner.plan);

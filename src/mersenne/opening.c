@@ -1,17 +1,16 @@
 #include "mersenne/opening.h"
 
+#include "base/errand.h"
 #include "base/os.h"
 #include "base/text.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* A ring that opens at once is not worth asking about a stop for. */
+#define QUIET_SECONDS 0.01
 #define GRACE_SECONDS 1.0
-#define FIRST_WAIT_SECONDS 0.0001
-#define LONGEST_WAIT_SECONDS 0.01
 
-/* Whichever of the two threads lets go last frees it. */
 typedef struct opening {
     ring_opener *open;
     ring_warmer *warm_up;
@@ -20,16 +19,18 @@ typedef struct opening {
     ring *ring;
     tyto_error error;
     atomic_bool stopping;
-    atomic_int holders;
+    /* For the caller's thread alone. */
+    bool (*keep_waiting)(void *);
+    void *context;
+    double until; /* the end of the quiet time, or after a stop, of the grace */
 } opening;
 
-static void let_go(opening *o)
+static void discard(void *state)
 {
-    if (atomic_fetch_sub(&o->holders, 1) == 1) {
-        ring_close(o->ring);
-        free(o->device);
-        free(o);
-    }
+    opening *o = state;
+    ring_close(o->ring);
+    free(o->device);
+    free(o);
 }
 
 static bool is_stopping(void *context)
@@ -45,21 +46,16 @@ static void open_ring(void *argument)
         ring_close(o->ring);
         o->ring = NULL;
     }
-    let_go(o);
 }
 
-static void await(opening *o, bool (*keep_waiting)(void *), void *context)
+static bool is_patient(void *state)
 {
-    double deadline = INFINITY;
-    double wait = FIRST_WAIT_SECONDS;
-    while (o->holders == 2 && os_now() < deadline) {
-        os_sleep(wait);
-        wait = fmin(2 * wait, LONGEST_WAIT_SECONDS);
-        if (wait == LONGEST_WAIT_SECONDS && !o->stopping && !keep_waiting(context)) {
-            o->stopping = true;
-            deadline = os_now() + GRACE_SECONDS;
-        }
+    opening *o = state;
+    if (!o->stopping && os_now() >= o->until && !o->keep_waiting(o->context)) {
+        o->stopping = true;
+        o->until = os_now() + GRACE_SECONDS;
     }
+    return !o->stopping || os_now() < o->until;
 }
 
 ring *open_unless_stopped(ring_opener *open, ring_warmer *warm_up, const ring_options *options,
@@ -76,21 +72,16 @@ ring *open_unless_stopped(ring_opener *open, ring_warmer *warm_up, const ring_op
     o->options.tuning.should_stop = is_stopping;
     o->options.tuning.context = o;
     atomic_init(&o->stopping, false);
-    atomic_init(&o->holders, 2);
-    os_thread *thread = !options->device || o->device ? os_thread_start(open_ring, o, err) : NULL;
-    ring *opened = NULL;
-    if (thread) {
-        os_thread_detach(thread);
-        await(o, keep_waiting, context);
-    } else {
-        o->holders = 1;
-    }
-    if (thread && o->holders == 1) {
-        opened = o->ring;
-        o->ring = NULL;
-        if (!opened)
-            fail(err, o->error.kind, "%s", o->error.message);
-    }
-    let_go(o);
+    o->keep_waiting = keep_waiting;
+    o->context = context;
+    o->until = os_now() + QUIET_SECONDS;
+    bool has_device = !options->device || o->device;
+    if (has_device && !errand_run(&(errand){open_ring, discard, o, is_patient, o}, err))
+        return NULL;
+    ring *opened = o->ring;
+    o->ring = NULL;
+    if (has_device && !opened)
+        fail(err, o->error.kind, "%s", o->error.message);
+    discard(o);
     return opened;
 }

@@ -1,8 +1,7 @@
 /* The number type of a transform: complex numbers in single precision.
- * List it before fp64.cl, whose arithmetic then serves this type. With EIGHT_WIDE (OpenCL only) a
+ * complex.cl follows it. With EIGHT_WIDE (OpenCL only) a
  * number is eight of them, for a CPU's vector unit, and SMALL_ROOTS must cast each root to real. */
 
-#define HAS_NUMBER_TYPE
 #ifdef EIGHT_WIDE
 typedef float8 real;
 typedef uint8 turns;

@@ -1,7 +1,5 @@
 #include "transform/shape.h"
 
-#include "transform/roots.h"
-
 enum {
     PARCEL_BYTES = 16, /* in which carries travel */
     BANK_POINTS = 8,   /* points that cover the banks of shared memory once */
@@ -129,6 +127,7 @@ static void place_axis_tables(fft_layout *l, int axis)
         a->line_size += powers;
     }
     a->line_size |= 1; /* so that the lanes' lines start in different banks */
+    a->item_line_size = a->line_size * (axis == FFT_COLUMNS ? a->lanes : 1);
     a->table_at = l->tables_size;
     a->lines_at = round_up(a->table_at + a->table_size, BANK_POINTS);
     uint32_t lines = axis == FFT_COLUMNS ? l->width : a->items;
@@ -149,11 +148,6 @@ static void place_tables(fft_layout *l)
             l->tables_size += power_count(outer[s]) * choices[inverse];
         }
     }
-}
-
-static uint32_t item_line_size(const fft_layout *l, int axis)
-{
-    return l->axes[axis].line_size * (axis == FFT_COLUMNS ? l->shape.lanes : 1);
 }
 
 /* The points that one step along the long side of an axis's boxes brings. */
@@ -240,7 +234,7 @@ static const char *fit_buffers(fft_layout *l, const gpu_caps *caps)
         if (problem)
             return problem;
         l->buffer_line_at = larger(l->buffer_line_at, larger(a->work_size, a->boxes * a->box_size));
-        line = larger(line, item_line_size(l, axis));
+        line = larger(line, a->item_line_size);
         table = larger(table, a->table_size);
     }
     l->buffer_size = round_up(l->buffer_line_at + line, BANK_POINTS);
@@ -299,84 +293,4 @@ gpu_tiles fft_tiles(const fft_layout *layout, int axis, const gpu_buffer *data)
                  layout->axes[FFT_COLUMNS].items, divide_up(layout->rows, layout->shape.tile_rows)},
         .box = {step * elements, axis == FFT_ROWS ? steps : 1, axis == FFT_ROWS ? 1 : steps},
     };
-}
-
-static void define(text *out, const char *prefix, const char *name, uint32_t value)
-{
-    text_printf(out, "#define %s%s %lu\n", prefix, name, (unsigned long)value);
-}
-
-/* `lists` runs of `count` numbers, each in braces if there are several. */
-static void define_lists(text *out, const char *prefix, const char *name,
-                         const uint32_t *const *lists, uint32_t count)
-{
-    text_printf(out, "#define %s%s", prefix, name);
-    bool nested = lists[1] != NULL;
-    for (; *lists; lists++) {
-        text_printf(out, nested ? " {" : " ");
-        for (uint32_t i = 0; i < count; i++)
-            text_printf(out, "%lu,", (unsigned long)(*lists)[i]);
-        text_printf(out, nested ? "}," : " ");
-    }
-    text_printf(out, "\n");
-}
-
-static void define_axis(const fft_layout *l, int axis, bool resident, text *out)
-{
-    const fft_axis *a = &l->axes[axis];
-    const char *prefix = axis == FFT_ROWS ? "ROW_" : "COLUMN_";
-    uint32_t radices = 0;
-    for (uint32_t s = 0; s < FFT_MAX_STAGES; s++)
-        radices |= l->shape.radices[axis][s] << 8 * s;
-    define(out, prefix, "RADICES", radices);
-    define(out, prefix, "LENGTH", a->length);
-    define(out, prefix, "LANES", a->lanes);
-    define(out, prefix, "ITEMS", a->items);
-    define(out, prefix, "PAD", a->pad);
-    define(out, prefix, "TABLE_AT", a->table_at);
-    define(out, prefix, "TABLE_SIZE", a->table_size);
-    define(out, prefix, "LINES_AT", a->lines_at);
-    define(out, prefix, "LINE_SIZE", a->line_size);
-    define(out, prefix, "ITEM_LINE_SIZE", item_line_size(l, axis));
-    define_lists(out, prefix, "TABLE_OFFSETS",
-                 (const uint32_t *[]){a->table_offsets[0], a->table_offsets[1], NULL},
-                 FFT_MAX_STAGES);
-    define_lists(out, prefix, "LINE_OFFSETS", (const uint32_t *[]){a->line_offsets, NULL},
-                 FFT_MAX_STAGES);
-    if (resident) {
-        define(out, prefix, "BOXES", a->boxes);
-        define(out, prefix, "BOX_SIZE", a->box_size);
-    }
-}
-
-void fft_define(const fft_layout *layout, bool resident, text *out)
-{
-    const fft_shape *shape = &layout->shape;
-    define_axis(layout, FFT_ROWS, resident, out);
-    define_axis(layout, FFT_COLUMNS, resident, out);
-    define(out, "", "WIDTH", layout->width);
-    define(out, "", "ROW_COUNT", layout->rows);
-    define(out, "", "ROW_PARTS", layout->row_parts);
-    define(out, "", "TILE_ROWS", shape->tile_rows);
-    define(out, "", "THREAD_POINTS", layout->thread_points);
-    define(out, "", "OUTER_RADIX_0", shape->outer[0]);
-    define(out, "", "OUTER_RADIX_1", shape->outer[1]);
-    define_lists(out, "", "OUTER_TABLE_OFFSETS",
-                 (const uint32_t *[]){layout->outer_offsets[0], layout->outer_offsets[1], NULL},
-                 FFT_MAX_OUTER);
-    define(out, "", "GROUPS", resident ? shape->groups : 1);
-    if (resident) {
-        define(out, "", "BLOCKS", layout->resident_blocks);
-        define(out, "", "QUEUED", shape->mode == FFT_QUEUED);
-        define(out, "", "RUNS", layout->runs);
-        define(out, "", "RELAY_SIZE", layout->relay_size);
-        define(out, "", "STAGED", shape->buffers > 0);
-        define(out, "", "BUFFERS", larger(shape->buffers, 1));
-        define(out, "", "BUFFER_SIZE", layout->buffer_size);
-        define(out, "", "BUFFER_LINE_AT", layout->buffer_line_at);
-        define(out, "", "SHARED_TABLE_SIZE", layout->shared_table_size);
-        define(out, "", "LATE_REFILL", shape->late_refill);
-        define(out, "", "CACHE_KEEP", shape->cache_keep);
-    }
-    fft_define_roots(shape->type, out);
 }

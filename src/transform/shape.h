@@ -62,6 +62,7 @@ typedef struct fft_axis {
     uint32_t table_at, table_size;             /* in the tables */
     uint32_t table_offsets[2][FFT_MAX_STAGES]; /* forward and inverse, by stage */
     uint32_t lines_at, line_size;              /* a line belongs to a column, or to a row item */
+    uint32_t item_line_size;
     uint32_t line_offsets[FFT_MAX_STAGES];
 } fft_axis;
 

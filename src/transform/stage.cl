@@ -3,7 +3,7 @@
  * A group of threads works on an item: COLUMN_LANES columns side by side, or the two sides of a
  * row. An axis has two to four stages. Forward, stage 0 comes first and turns the highest digit of
  * the position into the lowest of the frequency, in place; the inverse runs them backwards.
- * shape.h has the layout, tables.c the twists, and shape.c defines the capitals used here. */
+ * shape.h has the layout, tables.c the twists, and defines.c the capitals used here. */
 
 #define ROWS 0
 #define COLUMNS 1

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #define COMMON "gpu/primitives.cl", "gpu/words.cl", "seti/screen/common.cl"
-#define DFT "transform/fp32.cl", "transform/fp64.cl", "transform/dft.cl"
+#define DFT "transform/fp32.cl", "transform/complex.cl", "transform/dft.cl"
 #define SPECTRA DFT, "transform/tile.cl", "seti/screen/spectra.cl"
 
 static const char *const serial[] = {COMMON, DFT, "seti/screen/serial.cl", NULL};

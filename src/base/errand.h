@@ -1,0 +1,21 @@
+/* Work that cannot be interrupted, run on a thread that its caller may walk away from. */
+#ifndef TYTO_BASE_ERRAND_H
+#define TYTO_BASE_ERRAND_H
+
+#include <stdbool.h>
+#include <tyto/error.h>
+
+typedef struct errand {
+    void (*run)(void *state);
+    void (*discard)(void *state);
+    void *state;
+    bool (*keep_waiting)(void *context); /* asked many times a second, on the caller's thread */
+    void *context;
+} errand;
+
+/* True once `run` has ended: the state is then the caller's again. False if the thread did not
+ * start, which sets err, or if `keep_waiting` said no: the state is then discarded, now or when
+ * `run` ends. */
+bool errand_run(const errand *e, tyto_error *err);
+
+#endif
