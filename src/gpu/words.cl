@@ -36,7 +36,7 @@ INLINE u32 high_word(u64 x)
 /* sum + a * b */
 INLINE u64 add_product(u64 sum, u32 a, u32 b)
 {
-#ifdef __CUDACC__
+#if HAS_PTX
     asm("{.reg .b32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.u32 low, %1, %2, low;"
         "madc.hi.u32 high, %1, %2, high; mov.b64 %0, {low, high};}"
         : "+l"(sum)

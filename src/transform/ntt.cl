@@ -69,20 +69,6 @@ INLINE num num_times_i(num a)
     return num_make(minus.y, a.x, minus.small_y, a.small_x);
 }
 
-/* a b + c. Only in this form does NVIDIA's assembler keep it one instruction. */
-INLINE u64 mul_add_wide(u32 a, u32 b, u64 c)
-{
-#if HAS_PTX
-    asm("{ .reg .u32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.u32 low, %1, %2, low; "
-        "madc.hi.u32 high, %1, %2, high; mov.b64 %0, {low, high}; }"
-        : "+l"(c)
-        : "r"(a), "r"(b));
-    return c;
-#else
-    return (u64)a * b + c;
-#endif
-}
-
 /* a b + c d + e. In halves of 31 and 30 bits, all products add up within 64 bits, one multiply-add
  * each; 2^62 is 2. */
 INLINE u64 dot61(u64 a, u64 b, u64 c, u64 d, u64 e)
@@ -90,16 +76,16 @@ INLINE u64 dot61(u64 a, u64 b, u64 c, u64 d, u64 e)
     u32 a0 = (u32)a & M31, a1 = (u32)(a >> 31), b0 = (u32)b & M31, b1 = (u32)(b >> 31);
     u32 c0 = (u32)c & M31, c1 = (u32)(c >> 31), d0 = (u32)d & M31, d1 = (u32)(d >> 31);
     u64 middle =
-        mul_add_wide(a0, b1, mul_add_wide(a1, b0, mul_add_wide(c0, d1, mul_add_wide(c1, d0, 0))));
-    u64 ends = mul_add_wide(
-        a0, b0, mul_add_wide(a1, 2 * b1, mul_add_wide(c0, d0, mul_add_wide(c1, 2 * d1, e))));
-    return fold61(mul_add_wide((u32)middle << 2, 1U << 29, ends) + (middle >> 30));
+        add_product(add_product(add_product(add_product(0, c1, d0), c0, d1), a1, b0), a0, b1);
+    u64 ends = add_product(add_product(add_product(add_product(e, c1, 2 * d1), c0, d0), a1, 2 * b1),
+                           a0, b0);
+    return fold61(add_product(ends, (u32)middle << 2, 1U << 29) + (middle >> 30));
 }
 
 /* a b + c d. Doubling puts the fold at the middle of the 64 bits. */
 INLINE u32 dot31(u32 a, u32 b, u32 c, u32 d)
 {
-    u64 twice = mul_add_wide(a, 2 * b, mul_add_wide(c, 2 * d, 0));
+    u64 twice = add_product(add_product(0, c, 2 * d), a, 2 * b);
     return fold31(fold31((u32)(twice >> 32)) + ((u32)twice >> 1));
 }
 

@@ -8,6 +8,7 @@ typedef uint32_t u32;
 typedef uint64_t u64;
 #define HAS_PTX 0
 #define INLINE static inline __attribute__((unused))
+#include "gpu/words.cl"
 #include "transform/ntt.cl"
 
 #define TURN 6.283185307179586476925286766559005768L

@@ -6,7 +6,7 @@
     "gpu/primitives.cl", "gpu/resident.cl", "gpu/bulk_copy.cl", "mersenne/ring/job.cl", \
         "mersenne/ring/value.cl"
 #define FP64_FILES "transform/fp64.cl", "transform/complex.cl", "mersenne/ring/words_fp64.cl"
-#define NTT_FILES "transform/ntt.cl", "mersenne/ring/words_ntt.cl"
+#define NTT_FILES "gpu/words.cl", "transform/ntt.cl", "mersenne/ring/words_ntt.cl"
 #define PASS_FILES \
     "transform/dft.cl", "transform/stage.cl", "mersenne/ring/carry.cl", "transform/passes.cl"
 #define RESIDENT_FILES "transform/relay.cl", "transform/pipeline.cl"
