@@ -115,6 +115,33 @@ static void add_panel(mw_points *points, size_t from, size_t to, uint32_t order,
     add_gauss_rule(points, &m, order, scratch);
 }
 
+/* Where a panel's points end, given where they start. */
+static size_t panel_end(const mw_point *at, size_t from, size_t end, const mw_ladder *ladder,
+                        uint32_t panel, uint32_t panels)
+{
+    double edge = ladder->min + (ladder->max - ladder->min) * panel / panels;
+    while (from < end && (panel == panels || at[from].x < edge))
+        from++;
+    return from;
+}
+
+/* Whether some panel has many points, and all in one half. The rung above would give them the very
+ * same nodes, so the two would agree however wrong they were. */
+static bool has_cluster(const mw_point *at, size_t count, const mw_ladder *ladder)
+{
+    for (uint32_t rung = ORDER_RUNG + 1; rung < ladder->top; rung++) {
+        size_t from = 0;
+        for (uint32_t panel = 1; panel < panels_of(rung); panel += 2) {
+            size_t middle = panel_end(at, from, count, ladder, panel, panels_of(rung));
+            size_t to = panel_end(at, middle, count, ladder, panel + 1, panels_of(rung));
+            if (to - from > ORDER && (middle == from || middle == to))
+                return true;
+            from = to;
+        }
+    }
+    return false;
+}
+
 /* A rung is made from the one above, which has the same moments in each panel and is shorter than
  * the points. */
 static void add_rung(mw_points *points, mw_ladder *ladder, uint32_t rung, double *scratch)
@@ -125,10 +152,7 @@ static void add_rung(mw_points *points, mw_ladder *ladder, uint32_t rung, double
     size_t end = from + above.count;
     uint32_t panels = panels_of(rung);
     for (uint32_t panel = 1; panel <= panels; panel++) {
-        double edge = ladder->min + (ladder->max - ladder->min) * panel / panels;
-        size_t to = from;
-        while (to < end && (panel == panels || points->at[to].x < edge))
-            to++;
+        size_t to = panel_end(points->at, from, end, ladder, panel, panels);
         add_panel(points, from, to, order_of(rung), scratch);
         from = to;
     }
@@ -160,6 +184,8 @@ mw_ladder mw_ladder_build(mw_points *points, size_t first)
     /* A rule earns its place if it saves a third of the points. */
     while (positive && ladder.top + 1 < MW_MOST_RUNGS && (3U << ladder.top) <= count)
         ladder.top++;
+    if (has_cluster(at, count, &ladder))
+        ladder.top = 0;
     ladder.rungs[ladder.top] = (mw_span){(u32)first, (u32)count};
     for (uint32_t rung = ladder.top; rung > 0 && !points->failed; rung--)
         add_rung(points, &ladder, rung - 1, scratch);

@@ -191,6 +191,22 @@ static void a_crease_beyond_the_nodes_is_found(void **state)
     }
 }
 
+/* Two convolution nodes on a thin shell give two tight clusters of radii, one of which passes close
+ * to the Galactic centre. Halving the panels around a cluster adds no node to it. */
+static void clustered_radii_are_not_taken_for_converged(void **state)
+{
+    (void)state;
+    tyto_mw_model model = model_from(small_model);
+    tyto_mw_model_set_streams(&model, 0);
+    model.wedge = 40;
+    model.convolve = 2;
+    model.area_count = 1;
+    model.areas[0] = (tyto_mw_area){{20, 20.3, 101}, {-87.77, 271.23, 401}, {-90, 90, 3}};
+    tyto_mw *mw = open_on(&model, "cpu");
+    compare_methods(mw, &model.values, &(tally){0});
+    tyto_mw_close(mw);
+}
+
 static void the_broken_power_law_is_summed_directly(void **state)
 {
     (void)state;
@@ -307,6 +323,7 @@ int main(void)
         cmocka_unit_test(the_reduced_integral_holds_for_any_parameters),
         cmocka_unit_test(a_needle_between_the_nodes_is_found),
         cmocka_unit_test(a_crease_beyond_the_nodes_is_found),
+        cmocka_unit_test(clustered_radii_are_not_taken_for_converged),
         cmocka_unit_test(the_broken_power_law_is_summed_directly),
         cmocka_unit_test(the_gradient_matches_differences),
         cmocka_unit_test(the_device_agrees_with_the_host),
