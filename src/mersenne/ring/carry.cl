@@ -16,7 +16,10 @@ typedef struct {
     bool subtracts; /* takes `amount` from word `which` of the butterfly at `column`, `position` */
     u32 column, position, which;
     word amount;
+    bool triples; /* the product that is being rounded */
 } hooks;
+
+#define TIMES(h) (TRIPLES && (h)->triples ? 3 : 1)
 
 /* Aims the subtraction at the 2 of a Lucas-Lehmer step whose result has that shift. */
 INLINE void aim_subtraction(hooks *h, u32 shift)
@@ -73,9 +76,9 @@ INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *poi
         u32 fraction = o.fraction + h->job->fraction[j];
         weight w = step_weight(o.inverse, h->job->unweight[j], fraction >> 31);
         u32 bits = take_word(h, &fraction);
-        carry inner = split(unweigh(v[j], false, w, &low_risk), 0, bits, &points[j].low);
+        carry inner = split(unweigh(v[j], false, w, &low_risk), TIMES(h), 0, bits, &points[j].low);
         w = step_weight(w, h->job->next_unweight, -bits);
-        out[j] = split(unweigh(v[j], true, w, &high_risk), inner, take_word(h, &fraction),
+        out[j] = split(unweigh(v[j], true, w, &high_risk), TIMES(h), inner, take_word(h, &fraction),
                        &points[j].high);
         worst = fmax(worst, fmax(low_risk, high_risk));
     }
@@ -145,6 +148,10 @@ INLINE void hook_middle(hooks *h, u32 index, num root, num *a, num *b)
     } else if (h->middle == JOB_MULTIPLY) {
         other_a = h->factor[2 * index];
         other_b = h->factor[2 * index + 1];
+#if DIFFERENCE /* rows have no value, so that argument is the factor to subtract */
+        other_a = num_sub(other_a, ((GLOBAL const num *)h->value)[2 * index]);
+        other_b = num_sub(other_b, ((GLOBAL const num *)h->value)[2 * index + 1]);
+#endif
     }
     num differences = num_mul(num_sub(*a, *b), num_sub(other_a, other_b));
     num minus_m = num_negate(num_mul(differences, num_quarter_of_successor(root)));

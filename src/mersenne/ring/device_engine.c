@@ -72,16 +72,21 @@ static void device_square(ring *r, ring_value *v, uint32_t count, uint32_t *shif
     multiplier_square(own(r)->multiplier, (gpu_buffer *)v, count, shift, &own(r)->failure);
 }
 
+static void device_square_triple(ring *r, ring_value *v, uint32_t count, const mpz_t bits)
+{
+    multiplier_square_triple(own(r)->multiplier, (gpu_buffer *)v, count, bits, &own(r)->failure);
+}
+
 static void device_prepare(ring *r, ring_factor *f, const ring_value *v)
 {
     multiplier_prepare(own(r)->multiplier, (gpu_buffer *)f, (const gpu_buffer *)v,
                        &own(r)->failure);
 }
 
-static void device_multiply(ring *r, ring_value *v, const ring_factor *f)
+static void device_multiply(ring *r, ring_value *v, const ring_factor *f, const ring_factor *g)
 {
     multiplier_multiply(own(r)->multiplier, (gpu_buffer *)v, (const gpu_buffer *)f,
-                        &own(r)->failure);
+                        (const gpu_buffer *)g, &own(r)->failure);
 }
 
 static ring_read *device_read_begin(ring *r, const ring_value *v, tyto_error *err)
@@ -130,6 +135,7 @@ static const ring_engine device_engine = {
     .set = device_set,
     .copy = device_copy,
     .square = device_square,
+    .square_triple = device_square_triple,
     .prepare = device_prepare,
     .multiply = device_multiply,
     .read_begin = device_read_begin,
@@ -154,6 +160,16 @@ static ring_info describe(const device_ring *self, uint32_t exponent)
     return info;
 }
 
+/* An eighth of the memory stays for the driver and the screen. */
+static uint32_t factor_room(const device_ring *self)
+{
+    const gpu_caps *caps = gpu_capabilities(self->gpu);
+    uint64_t bytes = caps->memory / 8 * 7;
+    if (caps->is_cpu && bytes > RING_HOST_ROOM)
+        bytes = RING_HOST_ROOM;
+    return (uint32_t)(bytes / multiplier_factor_bytes(self->multiplier));
+}
+
 ring *ring_open_device(gpu *g, const ring_options *options, tyto_error *err)
 {
     device_ring *self = allocate(sizeof *self, err);
@@ -171,5 +187,6 @@ ring *ring_open_device(gpu *g, const ring_options *options, tyto_error *err)
     }
     self->base.info = describe(self, options->exponent);
     self->base.info.is_tuned = is_tuned;
+    self->base.factor_room = factor_room(self);
     return &self->base;
 }

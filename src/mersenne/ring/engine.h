@@ -16,8 +16,10 @@ typedef struct ring_engine {
     void (*copy)(ring *r, ring_value *to, const ring_value *from);
     /* Lucas-Lehmer steps, or plain squarings where shift is NULL. */
     void (*square)(ring *r, ring_value *v, uint32_t count, uint32_t *shift);
+    void (*square_triple)(ring *r, ring_value *v, uint32_t count, const mpz_t bits);
     void (*prepare)(ring *r, ring_factor *f, const ring_value *v);
-    void (*multiply)(ring *r, ring_value *v, const ring_factor *f);
+    /* By f - g, or by f where g is NULL. */
+    void (*multiply)(ring *r, ring_value *v, const ring_factor *f, const ring_factor *g);
     ring_read *(*read_begin)(ring *r, const ring_value *v, tyto_error *err);
     bool (*read_end)(ring_read *read, mpz_t x, double *roundoff, tyto_error *err);
     bool (*wait)(ring *r, tyto_error *err);
@@ -29,10 +31,14 @@ typedef struct ring_engine {
 struct ring {
     const ring_engine *engine;
     ring_info info;
+    uint32_t factor_room;
 };
 struct ring_read {
     const ring_engine *engine;
 };
+
+/* The bytes of factors that a ring may keep in the host's memory, which other programs need too. */
+#define RING_HOST_ROOM (UINT32_C(512) << 20)
 
 ring *ring_open_gmp(uint32_t exponent, tyto_error *err);
 /* Takes over the device, even if it fails. */

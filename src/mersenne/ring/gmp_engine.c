@@ -100,15 +100,31 @@ static void gmp_square(ring *r, ring_value *v, uint32_t count, uint32_t *shift)
     mpz_clear(two);
 }
 
+static void gmp_square_triple(ring *r, ring_value *v, uint32_t count, const mpz_t bits)
+{
+    mpz_ptr x = ((number *)v)->x;
+    while (count-- > 0) {
+        mpz_mul(x, x, x);
+        if (mpz_tstbit(bits, count))
+            mpz_mul_ui(x, x, 3);
+        ring_reduce(x, r->info.exponent);
+    }
+}
+
 static void gmp_prepare(ring *r, ring_factor *f, const ring_value *v)
 {
     gmp_copy(r, (ring_value *)f, v);
 }
 
-static void gmp_multiply(ring *r, ring_value *v, const ring_factor *f)
+static void gmp_multiply(ring *r, ring_value *v, const ring_factor *f, const ring_factor *g)
 {
     mpz_ptr x = ((number *)v)->x;
-    mpz_mul(x, x, ((const number *)f)->x);
+    mpz_t by;
+    mpz_init_set(by, ((const number *)f)->x);
+    if (g)
+        mpz_sub(by, by, ((const number *)g)->x);
+    mpz_mul(x, x, by);
+    mpz_clear(by);
     ring_reduce(x, r->info.exponent);
 }
 
@@ -157,6 +173,7 @@ static const ring_engine gmp_engine = {
     .set = gmp_set,
     .copy = gmp_copy,
     .square = gmp_square,
+    .square_triple = gmp_square_triple,
     .prepare = gmp_prepare,
     .multiply = gmp_multiply,
     .read_begin = gmp_read_begin,
@@ -171,6 +188,7 @@ ring *ring_open_gmp(uint32_t exponent, tyto_error *err)
     if (!self)
         return NULL;
     self->base.engine = &gmp_engine;
+    self->base.factor_room = RING_HOST_ROOM / (exponent / 8 + 64);
     self->base.info =
         (ring_info){.exponent = exponent, .is_tuned = true, .description = "GMP on the CPU"};
     return &self->base;

@@ -22,7 +22,8 @@ typedef struct {
     u32 exponent;
     u32 middle; /* JOB_SQUARE, JOB_PREPARE or JOB_MULTIPLY */
     u32 count;  /* iterations of a resident launch */
-    u32 shift;  /* of the Lucas-Lehmer value before this launch, or JOB_NO_SHIFT */
+    u32 shift;  /* of the Lucas-Lehmer value before this launch, or JOB_NO_SHIFT; with TRIPLES, the
+                   index of the first bit */
 } ring_job;
 
 /* Fractions count in units of 2^-31, and a word's is too large by up to one. A few of them still

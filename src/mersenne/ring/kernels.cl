@@ -10,9 +10,9 @@
                      GLOBAL const tile_map *row_map, GLOBAL const tile_map *column_map, \
                      const ring_job job)
 
-#define HOOKS(is_watching)                                                 \
-    {                                                                      \
-        &job, value, factor, job.middle, is_watching, 0, false, 0, 0, 0, 0 \
+#define HOOKS(is_watching)                                                        \
+    {                                                                             \
+        &job, value, factor, job.middle, is_watching, 0, false, 0, 0, 0, 0, false \
     }
 
 INLINE u32 next_shift(hooks *h, u32 shift)
@@ -21,6 +21,13 @@ INLINE u32 next_shift(hooks *h, u32 shift)
     h->subtracts = true;
     aim_subtraction(h, shift);
     return shift;
+}
+
+/* Squarings have no factor. With TRIPLES, that argument has a bit for each, from job.shift down. */
+INLINE void aim_tripling(hooks *h, u32 iteration)
+{
+    u32 bit = h->job->shift - iteration;
+    h->triples = ((GLOBAL const u32 *)h->factor)[bit / 32] >> bit % 32 & 1;
 }
 
 /* Floats that are not negative compare as their bits do. */
@@ -56,7 +63,9 @@ RING_KERNEL(ring_store)
     SHARED_MEMORY(num, shared);
     hooks h = HOOKS(true);
     item it = plain_item(COLUMNS, block_id(), data, tables, shared);
-    if (job.shift != JOB_NO_SHIFT)
+    if (TRIPLES)
+        aim_tripling(&h, 0);
+    else if (job.shift != JOB_NO_SHIFT)
         next_shift(&h, job.shift);
     store_item(&it, &h);
     report_roundoff(&h, roundoff);
@@ -90,6 +99,8 @@ RING_KERNEL(ring_iterate)
     LOOP (u32 i = 0; i < job.count; i++) {
         if (LUCAS)
             shift = next_shift(&h, shift);
+        if (TRIPLES)
+            aim_tripling(&h, i);
         ITERATION(&work, &h);
     }
     report_roundoff(&h, roundoff);

@@ -1,11 +1,13 @@
 #include "mersenne/ring/multiplier.h"
 
 #include "base/os.h"
+#include "mersenne/ring/ring.h"
 #include "mersenne/ring/sources.h"
 #include "mersenne/ring/weights.h"
 #include "transform/cost.h"
 #include "transform/tables.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +17,7 @@
 /* A gentle multiplier cuts a batch into so many launches, so that a display gets its turns. */
 enum { GENTLE_LAUNCHES = 5 };
 
-enum { DATA, TABLES, MAIL, ROUNDOFF, ROW_MAP, COLUMN_MAP, BUFFERS };
+enum { DATA, TABLES, MAIL, ROUNDOFF, TRIPLE_BITS, ROW_MAP, COLUMN_MAP, BUFFERS };
 
 struct multiplier {
     gpu *gpu;
@@ -23,6 +25,7 @@ struct multiplier {
     ring_job job;
     gpu_buffer *buffers[BUFFERS];
     gpu_kernel *kernels[RING_KERNELS];
+    bool triples; /* the squarings being queued do, and job.shift is the index of their next bit */
     uint32_t batch;        /* products in a batch */
     uint32_t queued;       /* in this batch so far */
     uint32_t batch_before; /* in the batch that the next pace waits for */
@@ -42,13 +45,19 @@ static bool compile(multiplier *m, ring_kernel first, ring_kernel end, tyto_erro
     return ok;
 }
 
+static bool need(multiplier *m, ring_kernel kernel, tyto_error *err)
+{
+    return m->kernels[kernel] || compile(m, kernel, kernel + 1, err);
+}
+
 static bool make_buffers(multiplier *m, tyto_error *err)
 {
     const fft_layout *l = &m->layout;
     const size_t sizes[] = {[DATA] = (size_t)l->data_size * l->point_bytes,
                             [TABLES] = (size_t)l->tables_size * l->point_bytes,
                             [MAIL] = l->mail_bytes,
-                            [ROUNDOFF] = sizeof(float)};
+                            [ROUNDOFF] = sizeof(float),
+                            [TRIPLE_BITS] = RING_MOST_TRIPLES / 8};
     for (int i = 0; i < BUFFERS && (i < ROW_MAP || l->shape.buffers); i++) {
         if (i < ROW_MAP) {
             m->buffers[i] = gpu_alloc(m->gpu, sizes[i], err);
@@ -74,7 +83,7 @@ multiplier *multiplier_open(gpu *g, uint32_t exponent, const fft_shape *shape, t
     fft_layout layout;
     const char *problem = fft_lay_out(shape, gpu_capabilities(g), &layout);
     if (!problem)
-        problem = weights_misfit(exponent, &layout);
+        problem = weights_misfit(exponent, &layout, false);
     if (problem) {
         fail(err, TYTO_BAD_INPUT, "That plan cannot run M%lu: %s.", (unsigned long)exponent,
              problem);
@@ -141,7 +150,7 @@ static void run(multiplier *m, ring_kernel kernel, uint32_t blocks, const gpu_bu
     gpu_arg args[] = {GPU_BUFFER(b[DATA]),    GPU_BUFFER(b[TABLES]),     GPU_BUFFER(value),
                       GPU_BUFFER(factor),     GPU_BUFFER(b[MAIL]),       GPU_BUFFER(b[ROUNDOFF]),
                       GPU_BUFFER(b[ROW_MAP]), GPU_BUFFER(b[COLUMN_MAP]), GPU_VALUE(m->job)};
-    bool resident = (kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS) && waits_for_all(m);
+    bool resident = ring_kernel_iterates(kernel) && waits_for_all(m);
     gpu_run(m->gpu, m->kernels[kernel],
             &(gpu_launch){blocks, resident, args, sizeof args / sizeof *args});
 }
@@ -158,20 +167,27 @@ static void load(multiplier *m, const gpu_buffer *value)
     run(m, RING_LOAD, m->layout.axes[FFT_COLUMNS].items, value, NULL);
 }
 
+/* Squarings have no factor, so that argument carries the bits. */
+static const gpu_buffer *triple_bits(const multiplier *m)
+{
+    return m->triples ? m->buffers[TRIPLE_BITS] : NULL;
+}
+
 /* Takes the loaded data through the rows, and back to `value` unless that is NULL. */
-static void finish(multiplier *m, uint32_t middle, const gpu_buffer *factor,
+static void finish(multiplier *m, uint32_t middle, const gpu_buffer *factor, const gpu_buffer *less,
                    const gpu_buffer *value)
 {
     const fft_layout *l = &m->layout;
     m->job.middle = middle;
     for (uint32_t s = 0; s < l->outer_stages; s++)
         run_outer(m, s, false);
-    run(m, RING_ROWS, l->axes[FFT_ROWS].items, NULL, factor);
+    run(m, less ? RING_ROWS_DIFFERENCE : RING_ROWS, l->axes[FFT_ROWS].items, less, factor);
     if (!value)
         return;
     for (uint32_t s = l->outer_stages; s-- > 0;)
         run_outer(m, s, true);
-    run(m, RING_STORE, l->axes[FFT_COLUMNS].items, value, NULL);
+    run(m, m->triples ? RING_STORE_TRIPLE : RING_STORE, l->axes[FFT_COLUMNS].items, value,
+        triple_bits(m));
 }
 
 /* Counts queued products. After a batch of them it sleeps, and sizes the next batch by how long
@@ -195,6 +211,10 @@ static bool pace(multiplier *m, uint32_t products, tyto_error *err)
 
 static void advance_shift(multiplier *m, uint32_t steps)
 {
+    if (m->triples) {
+        m->job.shift -= steps;
+        return;
+    }
     for (uint32_t i = 0; i < steps && m->job.shift != JOB_NO_SHIFT; i++)
         m->job.shift =
             2 * m->job.shift - (2 * m->job.shift >= m->job.exponent ? m->job.exponent : 0);
@@ -203,8 +223,10 @@ static void advance_shift(multiplier *m, uint32_t steps)
 /* `count` iterations on the loaded data, which stays loaded. They may use `value` as scratch. */
 static bool iterate(multiplier *m, const gpu_buffer *value, uint32_t count, tyto_error *err)
 {
-    ring_kernel kernel = m->job.shift == JOB_NO_SHIFT ? RING_ITERATE : RING_ITERATE_LUCAS;
-    if (!m->kernels[kernel] && !compile(m, kernel, kernel + 1, err))
+    ring_kernel kernel = m->triples                     ? RING_ITERATE_TRIPLE
+                         : m->job.shift == JOB_NO_SHIFT ? RING_ITERATE
+                                                        : RING_ITERATE_LUCAS;
+    if (!need(m, kernel, err))
         return false;
     uint32_t blocks = m->layout.resident_blocks;
     if (waits_for_all(m) && blocks > gpu_resident_blocks(m->gpu, m->kernels[kernel]))
@@ -218,7 +240,7 @@ static bool iterate(multiplier *m, const gpu_buffer *value, uint32_t count, tyto
             m->job.count = gentle;
         /* That restarts the barrier, and keeps damage to a box from outlasting a rollback. */
         gpu_zero(m->gpu, m->buffers[MAIL]);
-        run(m, kernel, blocks, value, NULL);
+        run(m, kernel, blocks, value, triple_bits(m));
         advance_shift(m, m->job.count);
         count -= m->job.count;
         if (!pace(m, m->job.count, err))
@@ -236,7 +258,7 @@ bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_
         uint32_t inside = m->layout.shape.mode == FFT_LAUNCHES ? 0 : count - 1;
         load(m, value);
         ok = inside == 0 || iterate(m, value, inside, err);
-        finish(m, JOB_SQUARE, NULL, value);
+        finish(m, JOB_SQUARE, NULL, NULL, value);
         advance_shift(m, 1);
         count -= inside + 1;
         ok = ok && pace(m, 1, err);
@@ -247,18 +269,39 @@ bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_
     return ok;
 }
 
+bool multiplier_square_triple(multiplier *m, gpu_buffer *value, uint32_t count, const mpz_t bits,
+                              tyto_error *err)
+{
+    assert(count <= RING_MOST_TRIPLES && mpz_sizeinbase(bits, 2) <= RING_MOST_TRIPLES);
+    const char *problem = weights_misfit(m->job.exponent, &m->layout, true);
+    if (problem)
+        return fail(err, TYTO_BAD_INPUT, "That plan cannot run P-1: %s.", problem);
+    if (!need(m, RING_STORE_TRIPLE, err))
+        return false;
+    uint32_t words[RING_MOST_TRIPLES / 32] = {0};
+    (void)mpz_export(words, NULL, -1, sizeof *words, 0, 0, bits);
+    gpu_write(m->gpu, m->buffers[TRIPLE_BITS], 0, words, sizeof words);
+    uint32_t top = count - 1;
+    m->triples = true;
+    bool ok = multiplier_square(m, value, count, &top, err);
+    m->triples = false;
+    return ok;
+}
+
 bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *value, tyto_error *err)
 {
     load(m, value);
-    finish(m, JOB_PREPARE, factor, NULL);
+    finish(m, JOB_PREPARE, factor, NULL, NULL);
     return pace(m, 1, err);
 }
 
 bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor,
-                         tyto_error *err)
+                         const gpu_buffer *less, tyto_error *err)
 {
+    if (less && !need(m, RING_ROWS_DIFFERENCE, err))
+        return false;
     load(m, value);
-    finish(m, JOB_MULTIPLY, factor, value);
+    finish(m, JOB_MULTIPLY, factor, less, value);
     return pace(m, 1, err);
 }
 

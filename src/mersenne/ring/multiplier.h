@@ -22,10 +22,13 @@ size_t multiplier_factor_bytes(const multiplier *m);
 void multiplier_set(multiplier *m, gpu_buffer *value, const mpz_t x);
 bool multiplier_square(multiplier *m, gpu_buffer *value, uint32_t count, uint32_t *shift,
                        tyto_error *err);
+bool multiplier_square_triple(multiplier *m, gpu_buffer *value, uint32_t count, const mpz_t bits,
+                              tyto_error *err);
 bool multiplier_prepare(multiplier *m, gpu_buffer *factor, const gpu_buffer *value,
                         tyto_error *err);
+/* By factor - less, or by the factor alone where `less` is NULL. */
 bool multiplier_multiply(multiplier *m, gpu_buffer *value, const gpu_buffer *factor,
-                         tyto_error *err);
+                         const gpu_buffer *less, tyto_error *err);
 
 typedef struct multiplier_read {
     gpu_download *download;

@@ -36,8 +36,9 @@ uint32_t plan_least_words(const ring_options *options, fft_type type)
 
 fft_problem plan_problem(const ring_options *options)
 {
-    fft_problem problem = {.least_narrow_points =
-                               (weights_least_narrow_words(options->exponent) + 1) / 2};
+    fft_problem problem = {
+        .least_narrow_points =
+            (weights_least_narrow_words(options->exponent, options->triples) + 1) / 2};
     for (fft_type type = 0; type < FFT_TYPES; type++)
         problem.least_points[type] = (plan_least_words(options, type) + 1) / 2;
     return problem;

@@ -98,6 +98,11 @@ void ring_factor_free(ring *r, ring_factor *f)
         r->engine->factor_free(r, f);
 }
 
+uint32_t ring_factor_room(const ring *r)
+{
+    return r->factor_room;
+}
+
 void ring_set(ring *r, ring_value *v, const mpz_t x)
 {
     r->engine->set(r, v, x);
@@ -118,6 +123,11 @@ void ring_lucas(ring *r, ring_value *v, uint32_t count, uint32_t *shift)
     r->engine->square(r, v, count, shift);
 }
 
+void ring_square_triple(ring *r, ring_value *v, uint32_t count, const mpz_t bits)
+{
+    r->engine->square_triple(r, v, count, bits);
+}
+
 void ring_prepare(ring *r, ring_factor *f, const ring_value *v)
 {
     r->engine->prepare(r, f, v);
@@ -125,7 +135,12 @@ void ring_prepare(ring *r, ring_factor *f, const ring_value *v)
 
 void ring_multiply(ring *r, ring_value *v, const ring_factor *f)
 {
-    r->engine->multiply(r, v, f);
+    r->engine->multiply(r, v, f, NULL);
+}
+
+void ring_multiply_difference(ring *r, ring_value *v, const ring_factor *f, const ring_factor *g)
+{
+    r->engine->multiply(r, v, f, g);
 }
 
 bool ring_get(ring *r, const ring_value *v, mpz_t x, tyto_error *err)

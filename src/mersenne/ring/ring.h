@@ -35,6 +35,7 @@ typedef struct ring_options {
     uint32_t factors;    /* likewise */
     const char *plan;    /* changes to the chosen plan, in the form of ring_info.plan; or NULL */
     uint64_t squarings;  /* how many the job will do, for the rule against long jobs on a CPU */
+    bool triples;        /* the job calls ring_square_triple, whose carries need more room */
     ring_tuning tuning;
 } ring_options;
 
@@ -58,6 +59,8 @@ ring_value *ring_value_new(ring *r, tyto_error *err);
 void ring_value_free(ring *r, ring_value *v);
 ring_factor *ring_factor_new(ring *r, tyto_error *err);
 void ring_factor_free(ring *r, ring_factor *f);
+/* How many factors it is fair to hold if nothing else uses the device's memory. */
+uint32_t ring_factor_room(const ring *r);
 
 /* v = x, for 0 <= x < 2^p. */
 void ring_set(ring *r, ring_value *v, const mpz_t x);
@@ -68,10 +71,16 @@ void ring_copy(ring *r, ring_value *to, const ring_value *from);
 void ring_square(ring *r, ring_value *v, uint32_t count);
 /* `count` Lucas-Lehmer steps s = s^2 - 2 on v = s * 2^shift. Each doubles *shift, modulo p. */
 void ring_lucas(ring *r, ring_value *v, uint32_t count, uint32_t *shift);
+/* v = v^(2^count) * 3^bits, for bits < 2^count: each squaring is tripled if its bit is set.
+ * The ring must have been opened with `triples`. */
+#define RING_MOST_TRIPLES 1024
+void ring_square_triple(ring *r, ring_value *v, uint32_t count, const mpz_t bits);
 /* f = v, ready to multiply by. Costs half a squaring. */
 void ring_prepare(ring *r, ring_factor *f, const ring_value *v);
 /* v = v * f. */
 void ring_multiply(ring *r, ring_value *v, const ring_factor *f);
+/* v = v * (f - g), in one product. Its round-off and carries are those of a square. */
+void ring_multiply_difference(ring *r, ring_value *v, const ring_factor *f, const ring_factor *g);
 
 /* x = v, in [0, 2^p - 1). Waits for the queue. */
 bool ring_get(ring *r, const ring_value *v, mpz_t x, tyto_error *err);

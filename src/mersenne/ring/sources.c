@@ -34,9 +34,9 @@ bool ring_has_long_words(const fft_shape *shape)
     return shape->type == FFT_NTT;
 }
 
-static bool is_resident(ring_kernel kernel)
+bool ring_kernel_iterates(ring_kernel kernel)
 {
-    return kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS;
+    return kernel == RING_ITERATE || kernel == RING_ITERATE_LUCAS || kernel == RING_ITERATE_TRIPLE;
 }
 
 static bool is_outer(ring_kernel kernel)
@@ -47,13 +47,19 @@ static bool is_outer(ring_kernel kernel)
 static bool describe(const fft_layout *layout, ring_kernel kernel, gpu_source *source,
                      tyto_error *err)
 {
-    static const char *const entries[RING_KERNELS] = {
-        [RING_ITERATE] = "ring_iterate", [RING_ITERATE_LUCAS] = "ring_iterate",
-        [RING_LOAD] = "ring_load",       [RING_ROWS] = "ring_rows",
-        [RING_STORE] = "ring_store",     [RING_IMPORT] = "ring_import",
-        [RING_EXPORT] = "ring_export",   [RING_OUTER] = "ring_outer"};
+    static const char *const entries[RING_KERNELS] = {[RING_ITERATE] = "ring_iterate",
+                                                      [RING_ITERATE_LUCAS] = "ring_iterate",
+                                                      [RING_LOAD] = "ring_load",
+                                                      [RING_ROWS] = "ring_rows",
+                                                      [RING_STORE] = "ring_store",
+                                                      [RING_IMPORT] = "ring_import",
+                                                      [RING_EXPORT] = "ring_export",
+                                                      [RING_OUTER] = "ring_outer",
+                                                      [RING_ITERATE_TRIPLE] = "ring_iterate",
+                                                      [RING_STORE_TRIPLE] = "ring_store",
+                                                      [RING_ROWS_DIFFERENCE] = "ring_rows"};
     const fft_shape *shape = &layout->shape;
-    bool resident = is_resident(kernel);
+    bool resident = ring_kernel_iterates(kernel);
     const char *entry = is_outer(kernel) ? "ring_outer" : entries[kernel % RING_KERNELS];
     text defines = {0};
     text_printf(&defines, "#define LONG_WORDS %d\n#define WIDE_CARRY %d\n",
@@ -68,6 +74,9 @@ static bool describe(const fft_layout *layout, ring_kernel kernel, gpu_source *s
     fft_define(layout, resident, &defines);
     text_printf(&defines, "#define KERNEL_%s\n#define LUCAS %d\n", entry,
                 kernel == RING_ITERATE_LUCAS);
+    text_printf(&defines, "#define TRIPLES %d\n#define DIFFERENCE %d\n",
+                kernel == RING_ITERATE_TRIPLE || kernel == RING_STORE_TRIPLE,
+                kernel == RING_ROWS_DIFFERENCE);
     if (is_outer(kernel))
         text_printf(&defines, "#define OUTER_STAGE %d\n#define OUTER_DIRECTION %s\n",
                     (int)(kernel - RING_OUTER) / 2,
@@ -90,7 +99,7 @@ bool ring_sources_list(const fft_layout *layout, ring_kernel first, ring_kernel 
 {
     list->count = 0;
     for (ring_kernel kernel = first; kernel < end; kernel++) {
-        if ((is_resident(kernel) && layout->shape.mode == FFT_LAUNCHES) ||
+        if ((ring_kernel_iterates(kernel) && layout->shape.mode == FFT_LAUNCHES) ||
             (is_outer(kernel) && kernel >= RING_OUTER + 2 * layout->outer_stages))
             continue;
         if (!describe(layout, kernel, &list->sources[list->count], err)) {

@@ -12,7 +12,11 @@ typedef enum ring_kernel {
     RING_IMPORT,
     RING_EXPORT,
     RING_OUTER, /* two for each outer stage: forward, then inverse */
+    /* Variants, which are compiled at their first use. */
     RING_ITERATE_LUCAS = RING_OUTER + 2 * FFT_MAX_OUTER,
+    RING_ITERATE_TRIPLE,
+    RING_STORE_TRIPLE,
+    RING_ROWS_DIFFERENCE,
     RING_KERNELS
 } ring_kernel;
 
@@ -25,6 +29,8 @@ typedef struct ring_sources {
 /* Every file that they use, to tell when stored timings are out of date. Ends with NULL. */
 extern const char *const *const ring_all_files;
 
+/* Whether the kernel runs many iterations in one launch. */
+bool ring_kernel_iterates(ring_kernel kernel);
 /* Whether a value keeps its words in 64 bits. */
 bool ring_has_long_words(const fft_shape *shape);
 

@@ -31,7 +31,7 @@ static bool power(trial *t, bool by_products, mpz_t out, tyto_error *err)
     bool ok = by_products || multiplier_square(m, t->value, STEPS, NULL, err);
     for (int i = 0; ok && by_products && i < STEPS; i++)
         ok = multiplier_prepare(m, t->factor, t->value, err) &&
-             multiplier_multiply(m, t->value, t->factor, err);
+             multiplier_multiply(m, t->value, t->factor, NULL, err);
     multiplier_read read;
     double roundoff = 0;
     return ok && multiplier_read_begin(m, t->value, &read, err) &&

@@ -34,6 +34,11 @@ static double narrow_bits(fft_type type, uint32_t words)
     return 31 - log2(DEVIATIONS) - spread_bits(words);
 }
 
+static double narrow_tripled_bits(fft_type type, uint32_t words)
+{
+    return narrow_bits(type, words) - log2(3);
+}
+
 uint32_t weights_largest_exponent(fft_type type, uint32_t words)
 {
     return (uint32_t)fmin(words * safe_bits(type, words), UINT32_MAX);
@@ -56,21 +61,22 @@ uint32_t weights_least_words(fft_type type, uint32_t exponent)
     return least_words_within(safe_bits, type, exponent);
 }
 
-uint32_t weights_least_narrow_words(uint32_t exponent)
+uint32_t weights_least_narrow_words(uint32_t exponent, bool triples)
 {
-    return least_words_within(narrow_bits, FFT_FP64, exponent);
+    return least_words_within(triples ? narrow_tripled_bits : narrow_bits, FFT_FP64, exponent);
 }
 
-const char *weights_misfit(uint32_t exponent, const fft_layout *layout)
+const char *weights_misfit(uint32_t exponent, const fft_layout *layout, bool triples)
 {
     uint32_t words = 2 * layout->points;
     double bits = (double)exponent / words;
     if (bits > safe_bits(layout->shape.type, words) + 1)
         return "the transform is too short";
-    if (!layout->shape.wide && bits > narrow_bits(FFT_FP64, words))
+    double growth = triples ? log2(3) : 0;
+    if (!layout->shape.wide && bits + growth > narrow_bits(FFT_FP64, words))
         return "its carries need wide=1";
     /* What a carry leaves in a point's second word must be small beside a digit. */
-    return spread_bits(words) > bits - 3 ? "the transform is too long" : NULL;
+    return spread_bits(words) + growth > bits - 3 ? "the transform is too long" : NULL;
 }
 
 /* Half of x, modulo the odd WEIGHT_ORDER. */

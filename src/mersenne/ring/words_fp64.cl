@@ -37,9 +37,10 @@ INLINE coefficient unweigh(num n, bool is_high, weight w, float *risk)
         double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
 }
 
-/* Leaves the balanced digit of c + in in *digit, and returns the rest. */
-INLINE carry split(coefficient c, carry in, u32 bits, word *digit)
+/* Leaves the balanced digit of c times + in in *digit, and returns the rest. */
+INLINE carry split(coefficient c, i32 times, carry in, u32 bits, word *digit)
 {
+    c *= times;
     *digit = low_digit(c + in, bits);
     return (carry)((c + in) >> bits) + (*digit < 0);
 }

@@ -28,15 +28,20 @@ static gpu_caps without_fp64(gpu_caps caps)
     return caps;
 }
 
-static fft_layout choose(uint32_t exponent, const gpu_caps *caps)
+static fft_layout choose_for(uint32_t exponent, bool triples, const gpu_caps *caps)
 {
-    fft_problem problem = plan_problem(&(ring_options){.exponent = exponent});
+    fft_problem problem = plan_problem(&(ring_options){.exponent = exponent, .triples = triples});
     fft_candidate best;
     if (fft_choose(&problem, caps, &best, 1) != 1)
         fail_msg("no shape for M%lu on \"%s\"", (unsigned long)exponent, caps->name);
     fft_layout layout;
     assert_null(fft_lay_out(&best.shape, caps, &layout));
     return layout;
+}
+
+static fft_layout choose(uint32_t exponent, const gpu_caps *caps)
+{
+    return choose_for(exponent, false, caps);
 }
 
 static void every_exponent_has_a_safe_shape_on_every_device(void **state)
@@ -58,9 +63,11 @@ static void every_exponent_has_a_safe_shape_on_every_device(void **state)
             fft_type type = layout.shape.type;
             assert_true(weights_largest_exponent(type, words) >= exponent);
             assert_true(words < (type == FFT_NTT ? 2 : 1.25) * weights_least_words(type, exponent));
-            assert_null(weights_misfit(exponent, &layout));
+            assert_null(weights_misfit(exponent, &layout, false));
             /* Larger blocks overflow the stack of PoCL's threads. */
             assert_true(!devices[d].is_cpu || layout.shape.threads <= 256);
+            layout = choose_for(exponent, true, &devices[d]);
+            assert_null(weights_misfit(exponent, &layout, true));
         }
     }
 }

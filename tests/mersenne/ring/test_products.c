@@ -115,6 +115,51 @@ static void check_lucas(trial *t, uint32_t shift, uint32_t count)
     expect(t, "a Lucas-Lehmer step");
 }
 
+static void check_triples(trial *t, uint32_t count)
+{
+    random_residue(t->other, count);
+    mpz_setbit(t->other, 0);
+    ring_square_triple(t->ring, t->value, count, t->other);
+    while (count-- > 0) {
+        mpz_mul(t->got, t->expected, t->expected);
+        mpz_mul_ui(t->expected, t->got, mpz_tstbit(t->other, count) ? 3 : 1);
+        ring_reduce(t->expected, t->exponent);
+    }
+    expect(t, "a tripled square");
+}
+
+static void check_difference(trial *t)
+{
+    tyto_error err = {0};
+    ring_factor *less = ring_factor_new(t->ring, &err);
+    assert_ok(less, &err);
+    ring_prepare(t->ring, t->factor, t->value);
+    mpz_set(t->other, t->expected);
+    check_squares(t, 1);
+    ring_prepare(t->ring, less, t->value);
+    mpz_sub(t->other, t->other, t->expected);
+    random_residue(t->expected, t->exponent);
+    set_expected(t);
+    for (int i = 0; i < 2; i++) {
+        ring_multiply_difference(t->ring, t->value, t->factor, less);
+        multiply_expected(t, t->other);
+    }
+    expect(t, "a product by a difference");
+}
+
+static void check_factoring(uint32_t exponent, const char *plan)
+{
+    trial t;
+    trial_open(&t, exponent, plan);
+    random_residue(t.expected, exponent);
+    set_expected(&t);
+    check_triples(&t, 1);
+    check_triples(&t, RING_MOST_TRIPLES);
+    check_squares(&t, 3);
+    check_difference(&t);
+    trial_close(&t);
+}
+
 static void check_plan(uint32_t exponent, const char *plan)
 {
     trial t;
@@ -153,6 +198,25 @@ static void every_radix_and_path_agrees_with_gmp(void **state)
         uint32_t largest = weights_largest_exponent(FFT_FP64, 2 * cases[i].points);
         check_plan((largest - (uint32_t)test_random_below(100) - 1) | 1, cases[i].plan);
         check_plan((largest * 3 / 4 + (uint32_t)test_random_below(largest / 4)) | 1, cases[i].plan);
+    }
+}
+
+/* The exponent is the largest whose tripled carries fit 32 bits, or that the length holds. */
+static void the_variants_for_factoring_agree_with_gmp(void **state)
+{
+    (void)state;
+    static const struct {
+        uint32_t points;
+        const char *plan;
+    } cases[] = {
+        {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
+        {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" QUEUED},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint32_t exponent = (weights_largest_exponent(FFT_FP64, 2 * cases[i].points) - 1) | 1;
+        while (weights_least_narrow_words(exponent, true) > 2 * cases[i].points)
+            exponent -= 2;
+        check_factoring(exponent, cases[i].plan);
     }
 }
 
@@ -227,6 +291,7 @@ static void the_integer_transform_agrees_with_gmp(void **state)
     check_plan((largest - (uint32_t)test_random_below(100) - 1) | 1, plan);
     check_plan((largest / 2 + (uint32_t)test_random_below(100)) | 1, plan);
     check_special_values((largest - 1) | 1, plan);
+    check_factoring((largest - 1) | 1, plan);
     check_overload(FFT_NTT, 2 * 16 * 32, plan);
     test_set_variable("TYTO_LIMIT", NULL);
 }
@@ -286,6 +351,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_radix_and_path_agrees_with_gmp),
+        cmocka_unit_test(the_variants_for_factoring_agree_with_gmp),
         cmocka_unit_test(special_values_survive),
         cmocka_unit_test(gentle_launches_give_the_same_squares),
         cmocka_unit_test(a_short_transform_shows_in_the_roundoff),
