@@ -11,6 +11,8 @@
 /* Trial factoring takes every prime exponent from here to 2^32. */
 #define TYTO_TF_MIN_EXPONENT 1000U
 #define TYTO_TF_MAX_BITS 95
+#define TYTO_PM1_MAX_B1 200000000U
+#define TYTO_PM1_MAX_B2 4000000000U
 #define TYTO_FACTORS_SIZE 1024
 
 /* Reads a prime exponent from 2 to TYTO_MAX_EXPONENT, or says why the text is not one. */
@@ -26,16 +28,20 @@ typedef enum tyto_transform {
 /* Reads "fp64" or "ntt". NULL is the default. */
 bool tyto_parse_transform(const char *string, tyto_transform *transform, tyto_error *err);
 
-typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT, TYTO_TF } tyto_task_kind;
+typedef enum tyto_task_kind { TYTO_PRP, TYTO_LL, TYTO_CERT, TYTO_TF, TYTO_PM1 } tyto_task_kind;
 
 typedef struct tyto_task {
     tyto_task_kind kind;
     uint32_t exponent;
-    const char
-        *known_factors; /* PRP: decimal, with commas between, to test the cofactor; or NULL */
-    uint32_t squarings; /* Cert: how often to square the value in M<p>.cert */
-    bool random_shift;  /* LL: start from a random shift, as a double check should */
+    const char *known_factors; /* PRP and P-1: decimal, with commas between, to take the cofactor;
+                                  or NULL */
+    uint32_t squarings;        /* Cert: how often to square the value in M<p>.cert */
+    bool random_shift;         /* LL: start from a random shift, as a double check should */
     uint32_t bits_low, bits_high; /* TF: the range to search; see trial.h */
+    /* P-1. A bound of 0 is chosen, from the next two. With B2 at most B1 there is no stage 2. */
+    uint32_t b1, b2;
+    double factored_bits; /* how far trial factoring went; 0 for what is usual */
+    double tests_saved;   /* by a factor; 0 counts as 1 */
 } tyto_task;
 
 typedef struct tyto_progress {
@@ -85,6 +91,7 @@ typedef struct tyto_task_options {
     const char *proof_dir; /* holds <p>/proof/, the proof's residues; NULL for `dir` */
     tyto_observer observer;
     tyto_tf_options tf;
+    uint32_t sharers; /* P-1: tasks on the device, which share its memory equally; 0 for one */
 } tyto_task_options;
 
 typedef struct tyto_task_result {
@@ -103,9 +110,10 @@ typedef struct tyto_task_result {
     char proof_md5[33];
     char proof_path[4096]; /* the verified proof, <dir>/proof-tmp/<p>-<power>.proof */
     char
-        factors[TYTO_FACTORS_SIZE]; /* TF, also after a stop: primes, rising, with commas between */
+        factors[TYTO_FACTORS_SIZE]; /* P-1, and TF even after a stop: rising, with commas between */
     bool range_complete;            /* TF */
     char kernel[64], backend[16];   /* TF */
+    uint32_t b1, b2;                /* P-1: what was searched; equal without a stage 2 */
 } tyto_task_result;
 
 /* Runs the task, going on from its save files if there are any. A finished task keeps its files,

@@ -87,7 +87,7 @@ bool tyto_work_status(const char *dir, const char *pool,
                       void (*visit)(void *context, const tyto_work_entry *entry), void *context,
                       tyto_error *err);
 
-/* "PRP", "LL", "Cert" or "TF". */
+/* "PRP", "LL", "Cert", "TF" or "PM1". */
 const char *tyto_task_kind_name(tyto_task_kind kind);
 
 #endif

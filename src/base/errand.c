@@ -11,14 +11,14 @@
 #define LONGEST_WAIT_SECONDS 0.02
 
 /* Whichever of the two threads leaves last frees it. */
-typedef struct shared {
+struct running_errand {
     errand errand;
     atomic_bool one_has_left;
-} shared;
+};
 
 static void run_on_thread(void *argument)
 {
-    shared *s = argument;
+    running_errand *s = argument;
     s->errand.run(s->errand.state);
     if (atomic_exchange(&s->one_has_left, true)) {
         s->errand.discard(s->errand.state);
@@ -26,9 +26,9 @@ static void run_on_thread(void *argument)
     }
 }
 
-bool errand_run(const errand *e, tyto_error *err)
+running_errand *errand_start(const errand *e, tyto_error *err)
 {
-    shared *s = allocate(sizeof *s, err);
+    running_errand *s = allocate(sizeof *s, err);
     os_thread *thread = NULL;
     if (s) {
         s->errand = *e;
@@ -38,16 +38,34 @@ bool errand_run(const errand *e, tyto_error *err)
     if (!thread) {
         e->discard(e->state);
         free(s);
-        return false;
+        return NULL;
     }
     os_thread_detach(thread);
-    double wait = FIRST_WAIT_SECONDS;
-    while (!s->one_has_left && e->keep_waiting(e->context)) {
-        os_sleep(wait);
-        wait = fmin(2 * wait, LONGEST_WAIT_SECONDS);
-    }
+    return s;
+}
+
+bool errand_has_ended(const running_errand *s)
+{
+    return s->one_has_left;
+}
+
+bool errand_leave(running_errand *s)
+{
     bool has_ended = atomic_exchange(&s->one_has_left, true);
     if (has_ended)
         free(s);
     return has_ended;
+}
+
+bool errand_run(const errand *e, tyto_error *err)
+{
+    running_errand *s = errand_start(e, err);
+    if (!s)
+        return false;
+    double wait = FIRST_WAIT_SECONDS;
+    while (!errand_has_ended(s) && e->keep_waiting(e->context)) {
+        os_sleep(wait);
+        wait = fmin(2 * wait, LONGEST_WAIT_SECONDS);
+    }
+    return errand_leave(s);
 }

@@ -18,4 +18,12 @@ typedef struct errand {
  * `run` ends. */
 bool errand_run(const errand *e, tyto_error *err);
 
+/* The same in parts, for a caller with other work; these do not use `keep_waiting`. */
+typedef struct running_errand running_errand;
+/* After a failure the state is discarded. */
+running_errand *errand_start(const errand *e, tyto_error *err);
+bool errand_has_ended(const running_errand *s);
+/* Frees `s`. True if `run` has ended: the state is then the caller's again. */
+bool errand_leave(running_errand *s);
+
 #endif

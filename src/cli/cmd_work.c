@@ -21,7 +21,7 @@ static void print_outcome(void *context, const tyto_task *task, const tyto_task_
     (void)context;
     if (line)
         puts(line);
-    else if (task->kind == TYTO_TF)
+    else if (task->kind == TYTO_TF || task->kind == TYTO_PM1)
         factoring_print_stop(task, result, false);
     else
         primality_print_stop(task, result, false);

@@ -28,8 +28,19 @@ static void print_factors(const tyto_task *task, const char *factors)
     }
 }
 
+static int print_pm1_stop(const tyto_task *task, bool json)
+{
+    if (json)
+        return cli_print_json(json_pack("{sI ss sb}", "exponent", (json_int_t)task->exponent,
+                                        "worktype", "PM1", "finished", false));
+    printf("P-1 of M%" PRIu32 " stopped\n", task->exponent);
+    return CLI_OK;
+}
+
 int factoring_print_stop(const tyto_task *task, const tyto_task_result *result, bool json)
 {
+    if (task->kind == TYTO_PM1)
+        return print_pm1_stop(task, json);
     if (json)
         return cli_print_json(json_pack("{sI ss sb si si si}", "exponent",
                                         (json_int_t)task->exponent, "worktype", "TF", "finished",
@@ -44,7 +55,10 @@ int factoring_print_stop(const tyto_task *task, const tyto_task_result *result, 
 static void print_result(const tyto_task *task, const tyto_task_result *result)
 {
     print_factors(task, result->factors);
-    if (!*result->factors)
+    if (!*result->factors && task->kind == TYTO_PM1)
+        printf("no factor for M%" PRIu32 " with B1=%" PRIu32 " and B2=%" PRIu32 "\n",
+               task->exponent, result->b1, result->b2);
+    else if (!*result->factors)
         printf("no factor for M%" PRIu32 " from 2^%" PRIu32 " to 2^%" PRIu32 "\n", task->exponent,
                task->bits_low, task->bits_high);
 }
@@ -78,6 +92,8 @@ int factoring_execute(const tyto_task *task, tyto_task_options options, const ty
                       bool json)
 {
     os_catch_stop_signals();
+    if (task->kind == TYTO_PM1)
+        return run_stage(task, options, report, json, &(tyto_task_result){0});
     for (tyto_task left = *task;;) {
         tyto_task stage = tyto_tf_stage(&left, options.dir, options.tf.stages);
         tyto_task_result result = {0};

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char tunes_itself[] = "tyto tunes itself";
-static const char no_factoring[] = "tyto does not run P-1";
+static const char own_bounds[] = "P-1 takes its bounds from the work line, or chooses them";
 static const char not_needed[] = "tyto has no such setting";
 
 /* A flag sets an option, or chooses an action, or for a reason is ignored or refused. */
@@ -61,13 +61,13 @@ static const struct flag {
     {"-safeMath", .reason = tunes_itself},
     {"-cache", .reason = tunes_itself},
     {"-binary", .reason = tunes_itself},
-    {"-B1", .reason = no_factoring},
-    {"-B2", .reason = no_factoring},
-    {"-rB2", .reason = no_factoring},
-    {"-D", .reason = no_factoring},
-    {"-mprimeDir", .reason = no_factoring},
-    {"-maxBufs", .reason = no_factoring},
-    {"-pm1", .reason = no_factoring, .refused = true},
+    {"-B1", .reason = own_bounds},
+    {"-B2", .reason = own_bounds},
+    {"-rB2", .reason = own_bounds},
+    {"-D", .reason = own_bounds},
+    {"-mprimeDir", .reason = own_bounds},
+    {"-maxBufs", .reason = own_bounds},
+    {"-pm1", .reason = "run `tyto pm1` for P-1", .refused = true},
     {"-from", .reason = "tyto goes on from the newest good save file", .refused = true},
     {"-yield", .reason = not_needed},
     {"-nospin", .reason = not_needed},
@@ -185,7 +185,7 @@ bool prpll_flags_read_line(settings *s, int count, char **words, int *status)
 
 void prpll_flags_explain(const settings *s)
 {
-    static const char *const reasons[] = {tunes_itself, no_factoring, not_needed};
+    static const char *const reasons[] = {tunes_itself, own_bounds, not_needed};
     for (size_t r = 0; r < sizeof reasons / sizeof *reasons; r++) {
         text names = {0};
         for (size_t i = 0; i < FLAG_COUNT; i++)

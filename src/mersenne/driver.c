@@ -143,6 +143,14 @@ static void resize_chunk(driver *d, uint32_t count, double seconds)
         d->chunk *= 2;
 }
 
+void driver_count(driver *d, uint32_t count, double since)
+{
+    d->squarings += count;
+    driver_mark now = {os_now(), d->squarings};
+    resize_chunk(d, count, now.time - since);
+    measure(d, now);
+}
+
 uint32_t driver_step(driver *d, ring_value *v, uint32_t limit, uint32_t *shift)
 {
     uint32_t count = limit < d->chunk ? limit : d->chunk;
@@ -151,10 +159,7 @@ uint32_t driver_step(driver *d, ring_value *v, uint32_t limit, uint32_t *shift)
         ring_lucas(d->ring, v, count, shift);
     else
         ring_square(d->ring, v, count);
-    d->squarings += count;
-    driver_mark now = {os_now(), d->squarings};
-    resize_chunk(d, count, now.time - before);
-    measure(d, now);
+    driver_count(d, count, before);
     return count;
 }
 

@@ -48,6 +48,8 @@ bool driver_average(driver *d, double *seconds, tyto_error *err);
 /* Does one call's worth of squarings, at most `limit`, and returns how many. With `shift`, they are
  * Lucas-Lehmer steps. */
 uint32_t driver_step(driver *d, ring_value *v, uint32_t limit, uint32_t *shift);
+/* Counts squarings or products that the caller queued itself, in a call that began at `since`. */
+void driver_count(driver *d, uint32_t count, double since);
 /* Squares `count` times; false if a stop cut that short. A stage's progress counts squarings. */
 bool driver_square(driver *d, ring_value *v, uint32_t count);
 

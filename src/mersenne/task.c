@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "mersenne/exponent.h"
+#include "mersenne/pm1/task.h"
 #include "mersenne/proof/proof.h"
 #include "mersenne/run/run.h"
 #include "mersenne/trial/checkpoint.h"
@@ -222,6 +223,8 @@ bool tyto_task_run(const tyto_task *task, const tyto_task_options *options,
 {
     if (task->kind == TYTO_TF)
         return tf_task_run(task, options, result, err);
+    if (task->kind == TYTO_PM1)
+        return pm1_task_run(task, options, NULL, result, err);
     return exponent_check(task->exponent, err) && task_run_hooked(task, options, NULL, result, err);
 }
 
@@ -237,6 +240,10 @@ bool tyto_task_clean(const tyto_task *task, const tyto_task_options *options, ty
 {
     if (task->kind == TYTO_TF)
         return tf_checkpoint_remove(options->dir, task, err);
+    if (task->kind == TYTO_PM1) {
+        pm1_task_clean(task, options->dir);
+        return true;
+    }
     save_header test = identify(task);
     char *path = saves_folder(options->dir, &test, err);
     folder *saves = path ? folder_open(path, err) : NULL;
@@ -256,6 +263,8 @@ bool tyto_task_inspect(const tyto_task *task, const char *dir, tyto_task_state *
 {
     if (task->kind == TYTO_TF)
         return tf_task_inspect(task, dir, state, err);
+    if (task->kind == TYTO_PM1)
+        return pm1_task_inspect(task, dir, state, err);
     save_header test = identify(task);
     *state = (tyto_task_state){.progress.total = saves_total(&test)};
     char *path = saves_folder(dir, &test, err);

@@ -180,6 +180,28 @@ def trial_factoring(scratch):
     assert not v.server.unexpected
 
 
+def p_minus_1(scratch):
+    v = Volunteer("--gpuowl", scratch)
+    v.sync()
+    tested = v.server.offer("test", 1277, w=150, sf=60, saved=1)
+    v.sync()
+    v.run_tyto("--autoprimenet", "--iters", "1000")
+    v.sync()
+    (no_factor,) = v.server.asked("ar")
+    assert (no_factor["k"], no_factor["r"], no_factor["d"]) == (tested, "5", "0"), no_factor
+    assert f"PRP={tested},1,2,1277,-1,60,0" in v.file("worktodo").read_text()
+
+    factored = v.server.new_aid()
+    (v.folder / "worktodo.add").write_text(f"Pfactor={factored},1,2,10007,-1,1,1\n")
+    v.run_tyto("--autoprimenet", "--proof", "0")
+    v.sync()
+    _, test, factor = v.server.asked("ar")
+    assert (test["k"], test["r"]) == (tested, "150"), test
+    assert (factor["k"], factor["r"]) == (factored, "2"), factor
+    assert factor["f"].split(",")[0] == "240169", factor
+    assert not v.server.unexpected
+
+
 def main():
     raise_lone_loopback()
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -190,6 +212,7 @@ def main():
         assignment_progress_result_and_proof("--gpuowl", scratch)
         both_running_at_once(scratch)
         trial_factoring(scratch)
+        p_minus_1(scratch)
     print("AutoPrimeNet and tyto agree.")
 
 

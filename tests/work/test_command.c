@@ -23,7 +23,7 @@ static void runs_every_kind_and_leaves_the_rest_untouched(void **state)
         "worktodo-0.txt",
         "\xef\xbb\xbf prp = " AID_1 ", 1,2,2203,-1 \r\n"
         "# mine\r\n"
-        " pfactor = N/A,1,2,1277,-1,60,2\r\n"
+        " ecm2 = N/A,1,2,1277,-1,50000,0,2\r\n"
         "Test=1001\r\n"
         "PRP=1,2,2699,-1,99,0,3,5,\"5399,307687,1187561,7570504839257,1987104667810711\"\r\n"
         "PRP=1,2,1279,-1,\"7\"\r\n"
@@ -34,7 +34,7 @@ static void runs_every_kind_and_leaves_the_rest_untouched(void **state)
     assert_int_equal(outcome.status, 2);
     assert_string_equal(
         file_in(dir, "worktodo-0.txt"),
-        "# mine\r\n pfactor = N/A,1,2,1277,-1,60,2\r\nTest=1001\r\nPRP=1,2,1279,-1,\"7\"\r\n");
+        "# mine\r\n ecm2 = N/A,1,2,1277,-1,50000,0,2\r\nTest=1001\r\nPRP=1,2,1279,-1,\"7\"\r\n");
     assert_contains(outcome.err, "worktodo-0.txt line 4 is skipped");
     assert_int_equal(count_of(outcome.err, "is skipped"), 2);
     assert_int_equal(count_of(outcome.err, "waits"), 1);
@@ -225,7 +225,8 @@ static void a_worker_without_a_device_does_not_drain_the_pool(void **state)
 static void register_line(void *context, const char *message)
 {
     if (strstr(message, "takes the"))
-        put_file(context, "worktodo.txt", "Pfactor=1,2,1277,-1,60,2\nPRP=" AID_1 ",1,2,1277,-1\n");
+        put_file(context, "worktodo.txt",
+                 "ECM2=1,2,1277,-1,50000,0,2\nPRP=" AID_1 ",1,2,1277,-1\n");
 }
 
 static void an_id_given_during_the_test_is_reported(void **state)
@@ -238,7 +239,7 @@ static void an_id_given_during_the_test_is_reported(void **state)
     assert_ok(tyto_work_run(&options, &err), &err);
     json_t *result = assert_one_result(json_lines(file_in(dir, "results.txt")), "PRP-3", 1277);
     assert_string_equal(string_field(result, "aid"), AID_1);
-    assert_string_equal(file_in(dir, "worktodo.txt"), "Pfactor=1,2,1277,-1,60,2\n");
+    assert_string_equal(file_in(dir, "worktodo.txt"), "ECM2=1,2,1277,-1,50000,0,2\n");
 }
 
 static void a_result_that_cannot_be_recorded_is_still_shown(void **state)

@@ -103,7 +103,7 @@ static void finish(const char *dir, const char *pool)
 static bool check_own_file(int step)
 {
     const char *dir =
-        folder_with("worktodo-0.txt", "PRP=" AID_1 ",1,2,1277,-1\nPfactor=1,2,1277,-1,60,2\n"
+        folder_with("worktodo-0.txt", "PRP=" AID_1 ",1,2,1277,-1\nECM2=1,2,1277,-1,50000,0,2\n"
                                       "DoubleCheck=521\nCert=1,2,607,-1,20\n");
     put_cert(dir, 607);
     if (!with_fault(run, dir, NULL, step))
@@ -123,7 +123,23 @@ static bool check_own_file(int step)
     size_t proofs = kills || json_object_get(prp, "proof");
     assert_int_equal(uploaded + upload_proofs(dir), proofs);
     assert_int_equal(count_files(dir, "tyto-data/archive", ".proof"), proofs);
-    assert_string_equal(file_in(dir, "worktodo-0.txt"), "Pfactor=1,2,1277,-1,60,2\n");
+    assert_string_equal(file_in(dir, "worktodo-0.txt"), "ECM2=1,2,1277,-1,50000,0,2\n");
+    return file_remove_tree(dir);
+}
+
+/* The first line ends in a factor, and the second in a test. A failed write may cost it its P-1. */
+static bool check_pm1(int step)
+{
+    const char *dir = folder_with("worktodo-0.txt", "Pminus1=1,2,29,-1,4,11\n"
+                                                    "B1=20,B2=20;Test=" AID_1 ",521\n");
+    if (!with_fault(run, dir, NULL, step))
+        return false;
+    finish(dir, NULL);
+    const char *results = file_in(dir, "results-0.txt");
+    assert_int_equal(count_of(results, "\"factors\""), 1);
+    assert_in_range(count_of(results, "\"NF\""), kills, 1);
+    assert_one_result(json_lines(results), "LL", 521);
+    assert_string_equal(file_in(dir, "worktodo-0.txt"), "");
     return file_remove_tree(dir);
 }
 
@@ -215,6 +231,12 @@ static void a_stage_survives_every_fault(void **state)
     at_every_step(check_stage);
 }
 
+static void pm1_survives_every_fault(void **state)
+{
+    (void)state;
+    at_every_step(check_pm1);
+}
+
 static void a_line_torn_anywhere_is_completed_once(void **state)
 {
     (void)state;
@@ -236,6 +258,7 @@ int main(void)
         cmocka_unit_test(own_file_survives_every_fault),
         cmocka_unit_test(pool_survives_every_fault),
         cmocka_unit_test(a_stage_survives_every_fault),
+        cmocka_unit_test(pm1_survives_every_fault),
         cmocka_unit_test(a_line_torn_anywhere_is_completed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,7 +65,7 @@ static void kernel_flags_get_one_line(void **state)
     test_outcome outcome = test_run(dir, (const char *const[]){NULL});
     assert_int_equal(count_of(outcome.err, "tyto tunes itself"), 1);
     assert_contains(outcome.err, "-fft, -use, lines that start with !");
-    assert_contains(outcome.err, "-B1: tyto does not run P-1");
+    assert_contains(outcome.err, "-B1: P-1 takes its bounds");
     assert_int_equal(number_field(json_array_get(json_lines(outcome.out), 0), "exponent"), 521);
 
     put_file(dir, "worktodo.txt", "Test=607\n");

@@ -31,6 +31,9 @@ static const struct good {
     {"Test=0,127,74,0 # mine", TYTO_LL, 127, "", "", 0, false},
     {"DoubleCheck=N/A,127", TYTO_LL, 127, "", "", 0, true},
     {"Cert=" AID_1 ",1,2,10007,-1,3000", TYTO_CERT, 10007, AID_1, "", 3000, false},
+    {"PFactor=" AID_1 ",1,2,127,-1,77,2", TYTO_PM1, 127, AID_1, "", 0, false},
+    {"B1=5;Pfactor=1,2,11,-1,77,2,\"23\"", TYTO_PM1, 11, "", "23", 0, false},
+    {"Pminus1=N/A,1,2,127,-1,50000,4000000000,70,60000", TYTO_PM1, 127, "", "", 0, false},
     {"CERT=1,2,10007,-1,1", TYTO_CERT, 10007, "", "", 1, false},
 };
 
@@ -87,8 +90,7 @@ static void comments_and_factoring_are_not_tasks(void **state)
     for (const char *const *s = ARGS("", " \t", "# PRP=127", "// PRP=127", "\\\\ PRP=127"); *s; s++)
         assert_int_equal(parse(*s).kind, LINE_EMPTY);
     for (const char *const *s =
-             ARGS("ECM2=1,2,127,-1,50000,90000,3", "PFactor=1,2,127,-1,77,2",
-                  "B1=5;pfactor=1,2,127,-1,77,2", "Pminus1=1,2,127,-1,50000,90000");
+             ARGS("ECM2=1,2,127,-1,50000,90000,3", "ecm=1,2,127,-1,50000,90000,3");
          *s; s++)
         assert_int_equal(parse(*s).kind, LINE_FACTORING);
 }
@@ -116,6 +118,9 @@ static void a_bad_line_names_its_cause(void **state)
         {"Test=859,433", "without commas"},
         {"Test=127,74,x", "'x'"},
         {"Test=11,\"23\"", "only a PRP"},
+        {"Pminus1=1,2,127,-1,50000", "B2"},
+        {"Pminus1=1,2,127,-1,50000,4000000001", "4000000000"},
+        {"Pfactor=1,2,127,-1,77", "tests saved"},
         {"Test=127,74,2", "0 or 1"},
         {"Test=0123456789ABCDEF0123456789ABCDE,127", "assignment id"},
         {"Test=127,1,1,1,1,1,1,1,1,1,1,1,1", "too many"},

@@ -32,7 +32,7 @@ static void lists_every_line_and_changes_nothing(void **state)
     const char *pool = folder_with("worktodo.txt", "Test=607\n");
     const char *dir = folder_with(
         "worktodo-0.txt",
-        "PRP=" AID_1 ",1,2,9941,-1\n\nTest=19937\nPfactor=1,2,1277,-1,60,2\nTest=\xff\n");
+        "PRP=" AID_1 ",1,2,9941,-1\n\nTest=19937\nECM2=1,2,1277,-1,50000,0,2\nTest=\xff\n");
     assert_int_equal(test_run(dir, ARGS("prp", "9941", "--iters", "3000")).status, 0);
     put_file(dir, "config.txt", test_format("-pool \"%s\"\n", pool));
     put_file(dir, "worktodo-0.txt.lck", "");

@@ -45,6 +45,8 @@ static const format formats[] = {
     {SAVE_OWN, TYTO_CERT, CRC_OF_ALL,
      "TYTO CERT 1 p=%p k=%k final=%f length=%l ntt=%i block=%b squarings=%n start=%a err=%e "
      "time=%t\n"},
+    {SAVE_OWN, TYTO_PM1, CRC_OF_ALL,
+     "TYTO PM1 1 p=%p k=%k final=%f length=%l ntt=%i block=%b b1=%u b2=%v reach=%w err=%e\n"},
     {SAVE_SHIFT, TYTO_LL, CRC_OF_ALL, "TYTO SHIFT 1 p=%p shift=%s err=%e\n"},
 };
 #define FORMAT_COUNT (sizeof formats / sizeof *formats)
@@ -108,6 +110,9 @@ static char *print_header(const char *pattern, const save_header *h, tyto_error 
     FIELD(&f, 's') = h->shift;
     FIELD(&f, 'n') = h->squarings;
     FIELD(&f, 'a') = h->start_crc;
+    FIELD(&f, 'u') = h->b1;
+    FIELD(&f, 'v') = h->b2;
+    FIELD(&f, 'w') = h->reach;
     FIELD(&f, 'l') = h->length;
     FIELD(&f, 'i') = h->is_integer;
     FIELD(&f, 'f') = h->final;
@@ -146,6 +151,9 @@ static save_header header_of(const reader *r)
                          .shift = (uint32_t)FIELD(f, 's'),
                          .squarings = (uint32_t)FIELD(f, 'n'),
                          .start_crc = (uint32_t)FIELD(f, 'a'),
+                         .b1 = (uint32_t)FIELD(f, 'u'),
+                         .b2 = (uint32_t)FIELD(f, 'v'),
+                         .reach = (uint32_t)FIELD(f, 'w'),
                          .length = (uint32_t)FIELD(f, 'l'),
                          .is_integer = FIELD(f, 'i'),
                          .final = FIELD(f, 'f') != 0,

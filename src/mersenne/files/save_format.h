@@ -19,14 +19,15 @@ typedef struct save_header {
     tyto_task_kind kind;
     uint32_t exponent;
     uint32_t iteration;
-    uint32_t block;     /* of the Gerbicz check */
-    uint32_t errors;    /* failed checks */
-    uint32_t shift;     /* LL: the first one */
-    uint32_t squarings; /* Cert */
-    uint32_t start_crc; /* Cert: of the first value */
-    uint32_t length;    /* of the transform, for the result line */
-    bool is_integer;    /* likewise */
-    bool final;         /* the last iteration, and checked */
+    uint32_t block;         /* of the Gerbicz check */
+    uint32_t errors;        /* failed checks */
+    uint32_t shift;         /* LL: the first one */
+    uint32_t squarings;     /* Cert */
+    uint32_t start_crc;     /* Cert: of the first value */
+    uint32_t b1, b2, reach; /* P-1 */
+    uint32_t length;        /* of the transform, for the result line */
+    bool is_integer;        /* likewise */
+    bool final;             /* the last iteration, and checked */
     uint64_t res64;
     double seconds;
 } save_header;

@@ -132,6 +132,8 @@ void worker_tell_outcome(worker *w, const tyto_task *task, const tyto_task_resul
         say(w, line, true);
     else if (task->kind == TYTO_TF)
         worker_say(w, "Stopped after %" PRIu32 " classes.", result->iteration);
+    else if (task->kind == TYTO_PM1)
+        worker_say(w, "P-1 stopped.");
     else
         worker_say(w, "Stopped at iteration %" PRIu32 ", res64 %016" PRIx64 ".", result->iteration,
                    result->res64);

@@ -99,7 +99,7 @@ static bool parse_task_file(char *name, const char *suffix, tyto_task *task)
     uint64_t exponent = 0;
     if (!name || !parse_unsigned(name, UINT32_MAX, &exponent))
         return false;
-    for (int k = TYTO_PRP; k <= TYTO_TF; k++) {
+    for (int k = TYTO_PRP; k <= TYTO_PM1; k++) {
         *task = (tyto_task){.kind = (tyto_task_kind)k, .exponent = (uint32_t)exponent};
         if (strcmp(kind, tyto_task_kind_name(task->kind)) == 0)
             return true;

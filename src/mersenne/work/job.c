@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "mersenne/work/folder.h"
+#include "mersenne/work/prelude.h"
 #include "mersenne/work/result_line.h"
 
 #include <jansson.h>
@@ -97,7 +98,7 @@ static bool run_live(const job *j, job_outcome *outcome, tyto_error *err)
     tyto_task task = line_task(&outcome->line);
     relay r = {.task = &task,
                .options = &j->options,
-               .path = task_file(j->options.dir, &task, LIVE_SUFFIX, err)};
+               .path = task_file(j->options.dir, &j->line.task, LIVE_SUFFIX, err)};
     if (!r.path)
         return false;
     tyto_task_options options = j->options;
@@ -116,9 +117,21 @@ bool job_run(const job *j, job_outcome *outcome, tyto_error *err)
     if (outcome->result_line)
         return true;
     outcome->line = j->line;
+    if (prelude_begin(j)) {
+        tyto_error why = {0};
+        outcome->line.task.kind = TYTO_PM1;
+        bool ok = run_live(j, outcome, &why);
+        prelude_end(j, &why);
+        if (ok)
+            return !outcome->result.finished || record_new(j, outcome, err);
+        outcome->line = j->line;
+    }
     if (j->line.task.kind == TYTO_TF && j->work_file)
         outcome->line.task = tyto_tf_stage(&j->line.task, j->options.dir, j->options.tf.stages);
-    return run_live(j, outcome, err) && (!outcome->result.finished || record_new(j, outcome, err));
+    if (!run_live(j, outcome, err))
+        return false;
+    prelude_forget(j);
+    return !outcome->result.finished || record_new(j, outcome, err);
 }
 
 bool job_read_live(const char *dir, const tyto_task *task, job_live *live)

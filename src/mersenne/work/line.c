@@ -7,6 +7,8 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tyto/trial.h>
@@ -14,7 +16,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MAX_FIELDS = 12, NUMBER_FIELDS = 4 };
+enum { MAX_FIELDS = 12, NUMBER_FIELDS = 4, MOST_BITS = 999, MOST_TESTS = 99 };
 
 /* What stands after the = sign, less the assignment id and the quoted factors. */
 typedef struct fields {
@@ -138,7 +140,6 @@ static bool take_number(fields *f, work_line *line)
     return take_exponent(f, line);
 }
 
-/* The factoring done so far does not change a test, but nonsense there means a damaged line. */
 static bool check_rest(const fields *f, size_t most, tyto_error *err)
 {
     if (f->count > most)
@@ -147,6 +148,20 @@ static bool check_rest(const fields *f, size_t most, tyto_error *err)
         if (!is_decimal(f->at[i]))
             return fail(err, TYTO_BAD_INPUT, "'%.40s' is not a number", f->at[i]);
     return true;
+}
+
+/* Unlike strtod, it does not depend on the locale. */
+static double decimal_at(const fields *f, size_t index, double most)
+{
+    double value = 0;
+    double unit = 0;
+    for (const char *c = index < f->count ? f->at[index] : ""; *c; c++) {
+        if (*c == '.')
+            unit = 1;
+        else
+            value = unit > 0 ? value + (*c - '0') * (unit /= 10) : value * 10 + (*c - '0');
+    }
+    return fmin(value, most);
 }
 
 static bool parse_prp(fields *f, work_line *line)
@@ -167,6 +182,11 @@ static bool parse_prp(fields *f, work_line *line)
         return fail(&line->problem, TYTO_BAD_INPUT,
                     "it asks for residue type %.20s, and tyto reports type %d", f->at[TYPE],
                     *line->factors ? COFACTOR_TYPE : 1);
+    line->task.factored_bits = decimal_at(f, 0, MOST_BITS);
+    line->task.tests_saved = decimal_at(f, 1, MOST_TESTS);
+    if (f->count > TYPE)
+        (void)snprintf(line->base_and_type, sizeof line->base_and_type, ",%.0f,%.0f",
+                       decimal_at(f, BASE, 3), decimal_at(f, TYPE, COFACTOR_TYPE));
     return true;
 }
 
@@ -174,6 +194,10 @@ static bool parse_ll(fields *f, work_line *line)
 {
     if (!take_number(f, line) || !check_rest(f, 2, &line->problem))
         return false;
+    line->task.factored_bits = decimal_at(f, 0, MOST_BITS);
+    /* A factor saves a first test its double check too. */
+    if (f->count == 2 && has_value(f->at[1], 0))
+        line->task.tests_saved = line->task.random_shift ? 1 : 2;
     return f->count < 2 || has_value(f->at[1], 0) || has_value(f->at[1], 1) ||
            fail(&line->problem, TYTO_BAD_INPUT,
                 "its last field says whether P-1 was done, and must be 0 or 1");
@@ -200,6 +224,33 @@ static bool parse_factor(fields *f, work_line *line)
     return tyto_tf_parse(f->at[0], f->at[1], f->at[2], &line->task, &line->problem);
 }
 
+static bool parse_pfactor(fields *f, work_line *line)
+{
+    if (!take_number(f, line) || !check_rest(f, 2, &line->problem))
+        return false;
+    line->task.factored_bits = decimal_at(f, 0, MOST_BITS);
+    line->task.tests_saved = decimal_at(f, 1, MOST_TESTS);
+    return f->count != 1 || fail(&line->problem, TYTO_BAD_INPUT,
+                                 "it must end with the bits factored and the tests saved");
+}
+
+/* The last field says where stage 2 may start. It starts at B1, which misses nothing. */
+static bool parse_pminus1(fields *f, work_line *line)
+{
+    if (!take_number(f, line) || !check_rest(f, 4, &line->problem))
+        return false;
+    uint64_t b1 = 0;
+    uint64_t b2 = 0;
+    if (f->count < 2 || !parse_unsigned(f->at[0], TYTO_PM1_MAX_B1, &b1) ||
+        !parse_unsigned(f->at[1], TYTO_PM1_MAX_B2, &b2))
+        return fail(&line->problem, TYTO_BAD_INPUT, "it must give B1, up to %u, and B2, up to %u",
+                    TYTO_PM1_MAX_B1, TYTO_PM1_MAX_B2);
+    line->task.b1 = (uint32_t)b1;
+    line->task.b2 = (uint32_t)b2;
+    line->task.factored_bits = decimal_at(f, 2, MOST_BITS);
+    return true;
+}
+
 static const struct form {
     const char *keyword;
     bool (*parse)(fields *f, work_line *line); /* NULL for work that waits */
@@ -212,8 +263,8 @@ static const struct form {
     {"DoubleCheck", parse_ll, TYTO_LL, true},
     {"Cert", parse_cert, TYTO_CERT, false},
     {"Factor", parse_factor, TYTO_TF, false},
-    {.keyword = "Pfactor"},
-    {.keyword = "Pminus1"},
+    {"Pfactor", parse_pfactor, TYTO_PM1, false},
+    {"Pminus1", parse_pminus1, TYTO_PM1, false},
     {.keyword = "ECM"},
     {.keyword = "ECM2"},
 };
@@ -221,21 +272,38 @@ static const struct form {
 static bool parse_task(const struct form *form, char *string, work_line *line)
 {
     fields f = {0};
+    line->keyword = form->keyword;
     line->task.kind = form->kind;
     line->task.random_shift = form->random_shift;
     if (!take_factors(string, line) || !split_fields(string, &f, &line->problem) ||
         !take_aid(&f, line))
         return false;
-    if (*line->factors && form->kind != TYTO_PRP)
-        return fail(&line->problem, TYTO_BAD_INPUT, "only a PRP line can list known factors");
+    if (*line->factors && form->kind != TYTO_PRP && form->kind != TYTO_PM1)
+        return fail(&line->problem, TYTO_BAD_INPUT,
+                    "only a PRP line or a P-1 line can list known factors");
     return form->parse(&f, line);
 }
 
-/* gpuOwL's P-1 bounds, as in B1=1000000,B2=30000000;PRP=... */
-static char *skip_bounds(char *string)
+/* gpuOwL's P-1 bounds, as in B1=1000000,B2=30000000;PRP=... One that is too large becomes the
+ * limit, and an unreadable one is chosen, so that neither costs the test. */
+static char *take_bounds(char *string, tyto_task *task)
 {
     char *end = string + strspn(string, DIGITS "Bb=, \t");
-    return toupper((unsigned char)*string) == 'B' && *end == ';' ? end + 1 : string;
+    if (toupper((unsigned char)*string) != 'B' || *end != ';')
+        return string;
+    *end = '\0';
+    while (string) {
+        char *value = cut_field(&string, ',');
+        const char *name = cut_field(&value, '=');
+        uint64_t bound = 0;
+        if (!value || !parse_unsigned(trim_space(value), UINT64_MAX, &bound))
+            continue;
+        if (text_same(name, "B1"))
+            task->b1 = bound < TYTO_PM1_MAX_B1 ? (uint32_t)bound : TYTO_PM1_MAX_B1;
+        if (text_same(name, "B2"))
+            task->b2 = bound < TYTO_PM1_MAX_B2 ? (uint32_t)bound : TYTO_PM1_MAX_B2;
+    }
+    return end + 1;
 }
 
 static line_kind parse_text(char *string, work_line *line)
@@ -249,7 +317,7 @@ static line_kind parse_text(char *string, work_line *line)
     string = trim_space(string);
     if (!*string || *string == ';')
         return LINE_EMPTY;
-    string = skip_bounds(string);
+    string = take_bounds(string, &line->task);
     const char *keyword = cut_field(&string, '=');
     for (size_t i = 0; string && i < sizeof forms / sizeof *forms; i++) {
         if (!text_same(keyword, forms[i].keyword))
@@ -258,9 +326,10 @@ static line_kind parse_text(char *string, work_line *line)
             return LINE_FACTORING;
         return parse_task(&forms[i], string, line) ? LINE_TASK : LINE_UNUSABLE;
     }
-    fail(
-        &line->problem, TYTO_BAD_INPUT,
-        "'%.40s' does not start with PRP=, PRPDC=, Test=, DoubleCheck=, Cert= or Factor=", keyword);
+    fail(&line->problem, TYTO_BAD_INPUT,
+         "'%.40s' does not start with PRP=, PRPDC=, Test=, DoubleCheck=, Cert=, Factor=, "
+         "Pfactor= or Pminus1=",
+         keyword);
     return LINE_UNUSABLE;
 }
 
@@ -301,15 +370,40 @@ bool line_of_task(const tyto_task *task, const char *aid, work_line *line, tyto_
                 WORK_LINE_MAX - 1);
 }
 
-char *line_print_factor(const work_line *line, const tyto_task *task, tyto_error *err)
+char *line_print(const work_line *line, const tyto_task *task, tyto_error *err)
 {
     const char *aid = !*line->aid && line->declines_aid ? "N/A" : line->aid;
-    return text_format(err, "Factor=%s%s%" PRIu32 ",%" PRIu32 ",%" PRIu32, aid, *aid ? "," : "",
-                       task->exponent, task->bits_low, task->bits_high);
+    const char *keyword = task->kind == TYTO_TF    ? "Factor"
+                          : task->kind == TYTO_PM1 ? "Pminus1"
+                                                   : line->keyword;
+    uint32_t p = task->exponent;
+    text t = {0};
+    text_printf(&t, "%s=%s%s", keyword, aid, *aid ? "," : "");
+    if (task->kind == TYTO_TF)
+        text_printf(&t, "%" PRIu32 ",%" PRIu32 ",%" PRIu32, p, task->bits_low, task->bits_high);
+    else if (task->kind == TYTO_PM1)
+        text_printf(&t, "1,2,%" PRIu32 ",-1,%" PRIu32 ",%" PRIu32, p, task->b1, task->b2);
+    else if (task->kind == TYTO_LL)
+        text_printf(&t, "%" PRIu32 ",%.0f,%d", p, task->factored_bits, task->tests_saved == 0);
+    else
+        text_printf(&t, "1,2,%" PRIu32 ",-1,%.0f,%.0f%s", p, task->factored_bits,
+                    ceil(task->tests_saved), line->base_and_type);
+    if (*line->factors)
+        text_printf(&t, ",\"%s\"", line->factors);
+    return text_finish(&t, err);
+}
+
+bool line_wants_pm1(const work_line *line)
+{
+    const tyto_task *task = &line->task;
+    return (task->kind == TYTO_PRP || task->kind == TYTO_LL) &&
+           (task->tests_saved > 0 || task->b1 || task->b2);
 }
 
 bool same_task(const work_line *a, const work_line *b)
 {
+    if (a->task.kind == TYTO_PM1 && (a->task.b1 != b->task.b1 || a->task.b2 != b->task.b2))
+        return false;
     return a->task.kind == b->task.kind && a->task.exponent == b->task.exponent &&
            a->task.squarings == b->task.squarings && a->task.bits_low == b->task.bits_low &&
            a->task.bits_high == b->task.bits_high && strcmp(a->factors, b->factors) == 0;
@@ -317,8 +411,11 @@ bool same_task(const work_line *a, const work_line *b)
 
 const char *tyto_task_kind_name(tyto_task_kind kind)
 {
-    static const char *const names[] = {
-        [TYTO_PRP] = "PRP", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert", [TYTO_TF] = "TF"};
+    static const char *const names[] = {[TYTO_PRP] = "PRP",
+                                        [TYTO_LL] = "LL",
+                                        [TYTO_CERT] = "Cert",
+                                        [TYTO_TF] = "TF",
+                                        [TYTO_PM1] = "PM1"};
     return names[kind];
 }
 
@@ -326,6 +423,8 @@ uint32_t task_iterations(const tyto_task *task)
 {
     if (task->kind == TYTO_TF)
         return TF_LIVE_CLASSES;
+    if (task->kind == TYTO_PM1)
+        return 1; /* only its stages have a count */
     if (task->kind == TYTO_CERT)
         return task->squarings;
     return task->kind == TYTO_LL ? task->exponent - 2 : task->exponent;

@@ -26,9 +26,12 @@ static int next_queue(const worker *w, int number)
 
 static void key_of(int number, const work_line *line, char key[KEY_MAX])
 {
-    (void)snprintf(key, KEY_MAX, "%d %d %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %s %s",
+    (void)snprintf(key, KEY_MAX,
+                   "%d %d %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32
+                   " %s %s",
                    number, (int)line->task.kind, line->task.exponent, line->task.squarings,
-                   line->task.bits_low, line->task.bits_high, line->aid, line->factors);
+                   line->task.bits_low, line->task.bits_high, line->task.b1, line->task.b2,
+                   line->aid, line->factors);
 }
 
 void pick_set_aside(worker *w, const choice *chosen, tyto_error_kind why)

@@ -44,14 +44,27 @@ static bool save_pending(const record *r, tyto_error *err)
     return file_write_pieces(r->path, pieces, count, err);
 }
 
+/* A task is known by the bounds that it asked for. */
+static void recall_bounds(const record *r)
+{
+    if (!r->field[WHOLE_LINE])
+        return;
+    work_line whole;
+    line_parse(r->field[WHOLE_LINE], strlen(r->field[WHOLE_LINE]), &whole);
+    r->outcome->line.task.b1 = whole.task.b1;
+    r->outcome->line.task.b2 = whole.task.b2;
+}
+
 static bool parse_pending(record *r, const char *content, size_t size, tyto_error *err)
 {
     size_t count = 0;
     for (size_t at = 0; at < size && count < FIELD_COUNT; at += strlen(content + at) + 1)
         r->field[count++] = content + at;
     if (count > RESULT_LINE && count == field_count(r) &&
-        result_line_parse(r->field[RESULT_LINE], &r->outcome->line, &r->outcome->result))
+        result_line_parse(r->field[RESULT_LINE], &r->outcome->line, &r->outcome->result)) {
+        recall_bounds(r);
         return true;
+    }
     fail(err, TYTO_IO,
          "%s is damaged, or from a later tyto. See whether the results file has its result, then "
          "delete it.",
@@ -171,13 +184,16 @@ static void adopt_new_aid(const queue *q, work_line *mine)
 static bool format_stage(record *r, const work_line *whole, tyto_error *err)
 {
     const job_outcome *outcome = r->outcome;
-    tyto_task rest;
-    bool goes_on = tyto_tf_rest(&whole->task, &outcome->line.task, &outcome->result,
-                                &r->job->options.tf, &rest);
+    tyto_task rest = whole->task;
+    rest.tests_saved = 0;
+    bool goes_on = whole->task.kind == TYTO_TF
+                       ? tyto_tf_rest(&whole->task, &outcome->line.task, &outcome->result,
+                                      &r->job->options.tf, &rest)
+                       : whole->task.kind != TYTO_PM1 && !*outcome->result.factors;
     r->field[SIGNATURE] = staged_signature;
-    r->field[WHOLE_LINE] = r->whole_line = line_print_factor(whole, &whole->task, err);
+    r->field[WHOLE_LINE] = r->whole_line = line_print(whole, &whole->task, err);
     r->field[REST_LINE] = r->rest_line =
-        goes_on ? line_print_factor(whole, &rest, err) : text_format(err, "%s", "");
+        goes_on ? line_print(whole, &rest, err) : text_format(err, "%s", "");
     return r->whole_line && r->rest_line;
 }
 
@@ -188,7 +204,9 @@ static bool format_line(record *r, tyto_error *err)
     if (*r->field[WORK_FILE])
         adopt_new_aid(&r->queue, &whole);
     memcpy(outcome->line.aid, whole.aid, sizeof whole.aid);
-    if (!same_task(&whole, &outcome->line) && !format_stage(r, &whole, err))
+    /* The bounds in a P-1 result need not be those of its line. */
+    if ((whole.task.kind == TYTO_PM1 || !same_task(&whole, &outcome->line)) &&
+        !format_stage(r, &whole, err))
         return false;
     tyto_task task = line_task(&outcome->line);
     tyto_report report = r->job->report;

@@ -1,4 +1,5 @@
-/* The fields are PRPLL's, Prime95's for a cofactor, and mfaktc's for trial factoring. */
+/* The fields are PRPLL's, Prime95's for a cofactor, gpuOwL's for P-1, and mfaktc's for trial
+ * factoring. */
 #include "mersenne/work/result_line.h"
 
 #include "base/lines.h"
@@ -11,8 +12,11 @@
 #include <string.h>
 #include <zlib.h>
 
-static const char *const work_types[] = {
-    [TYTO_PRP] = "PRP-3", [TYTO_LL] = "LL", [TYTO_CERT] = "Cert", [TYTO_TF] = "TF"};
+static const char *const work_types[] = {[TYTO_PRP] = "PRP-3",
+                                         [TYTO_LL] = "LL",
+                                         [TYTO_CERT] = "Cert",
+                                         [TYTO_TF] = "TF",
+                                         [TYTO_PM1] = "PM1"};
 
 static const char *unless_empty(const char *string)
 {
@@ -77,8 +81,25 @@ static json_t *check_fields(const char *check, const tyto_task_result *result)
                      "00000000", "errors", check, (json_int_t)result->errors);
 }
 
+static json_t *pm1_fields(const tyto_task *task, const tyto_task_result *result)
+{
+    json_t *fields = json_pack("{ss sI ss sI}", "status", *result->factors ? "F" : "NF", "exponent",
+                               (json_int_t)task->exponent, "worktype", work_types[TYTO_PM1], "B1",
+                               (json_int_t)result->b1);
+    if (result->b2 > result->b1)
+        fields = merge(fields, json_pack("{sI}", "B2", (json_int_t)result->b2));
+    if (*result->factors)
+        fields = merge(fields, json_pack("{so}", "factors", factor_list(result->factors)));
+    if (unless_empty(task->known_factors))
+        fields =
+            merge(fields, json_pack("{so}", "known-factors", factor_list(task->known_factors)));
+    return merge(fields, json_pack("{s{sI}}", "errors", "gerbicz", (json_int_t)result->errors));
+}
+
 static json_t *task_fields(const tyto_task *task, const tyto_task_result *result)
 {
+    if (task->kind == TYTO_PM1)
+        return pm1_fields(task, result);
     if (task->kind == TYTO_PRP)
         return prp_fields(task, result);
     if (task->kind == TYTO_LL)
@@ -228,7 +249,7 @@ static bool read_task(const json_t *fields, work_line *line)
                                  .squarings = number_at(fields, "squarings"),
                                  .bits_low = number_at(fields, "bitlo"),
                                  .bits_high = number_at(fields, "bithi")}};
-    for (int kind = TYTO_PRP; kind <= TYTO_TF; kind++) {
+    for (int kind = TYTO_PRP; kind <= TYTO_PM1; kind++) {
         if (strcmp(string_at(fields, "worktype"), work_types[kind]) == 0) {
             line->kind = LINE_TASK;
             line->task.kind = (tyto_task_kind)kind;
@@ -254,6 +275,8 @@ static void read_result(const json_t *fields, const tyto_task *task, tyto_task_r
         .fft_type = type_at(fields),
         .proof_power = (int)number_at(proof, "power"),
         .range_complete = json_is_true(json_object_get(fields, "rangecomplete")),
+        .b1 = number_at(fields, "B1"),
+        .b2 = number_at(fields, json_object_get(fields, "B2") ? "B2" : "B1"),
     };
     const json_t *program = json_object_get(fields, "program");
     text_copy(result->kernel, sizeof result->kernel, string_at(program, "kernel"));

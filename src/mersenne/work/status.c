@@ -95,6 +95,8 @@ static void estimate_time(survey *s, tyto_work_entry *entry)
 {
     const tyto_progress *progress = &entry->progress;
     double each = progress->seconds_per_iteration;
+    if (entry->task->kind == TYTO_PM1 && each <= 0)
+        return;
     if (each > 0) {
         s->timed_exponent = entry->task->exponent;
         s->timed_seconds = each;

@@ -17,6 +17,7 @@ static job job_of(const worker *w, const queue_names *names)
     const crew *c = w->crew;
     job j = {.work_file = names->work, .options = c->options->task, .report = c->options->report};
     j.options.device = w->device;
+    j.options.sharers = c->options->workers;
     j.options.observer = w->observer;
     j.report.pool = c->pool;
     if (!j.report.results)
