@@ -11,8 +11,8 @@ typedef struct {
     GLOBAL held *value;
     GLOBAL num *factor;
     u32 middle;
-    bool watches; /* keeps the largest round-off in `worst` */
-    float worst;
+    bool watches;   /* keeps the largest round-off in `worst` */
+    u32 worst;      /* as a float's bits, which order as its size does, with NaN the largest */
     bool subtracts; /* takes `amount` from word `which` of the butterfly at `column`, `position` */
     u32 column, position, which;
     word amount;
@@ -70,7 +70,7 @@ INLINE weight step_weight(weight w, u64 step, i32 power)
 INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *points, carry *out)
 {
     origin o = origin_of(h, it, p);
-    float worst = h->worst;
+    u32 worst = h->worst;
     EACH (j, WORDS_RADIX) {
         float low_risk, high_risk;
         u32 fraction = o.fraction + h->job->fraction[j];
@@ -80,7 +80,7 @@ INLINE void hook_round(hooks *h, const item *it, spot p, const num *v, held *poi
         w = step_weight(w, h->job->next_unweight, -bits);
         out[j] = split(unweigh(v[j], true, w, &high_risk), TIMES(h), inner, take_word(h, &fraction),
                        &points[j].high);
-        worst = fmax(worst, fmax(low_risk, high_risk));
+        worst = max(worst, max(float_bits(low_risk), float_bits(high_risk)));
     }
     if (h->watches && p.exists)
         h->worst = worst;

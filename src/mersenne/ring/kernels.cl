@@ -30,11 +30,10 @@ INLINE void aim_tripling(hooks *h, u32 iteration)
     h->triples = ((GLOBAL const u32 *)h->factor)[bit / 32] >> bit % 32 & 1;
 }
 
-/* Floats that are not negative compare as their bits do. */
 INLINE void report_roundoff(const hooks *h, GLOBAL u32 *roundoff)
 {
-    if (h->watches && float_bits(h->worst) > *roundoff)
-        atomic_max_u32(roundoff, float_bits(h->worst));
+    if (h->watches && h->worst > *roundoff)
+        atomic_max_u32(roundoff, h->worst);
 }
 
 #ifdef KERNEL_ring_load

@@ -351,7 +351,7 @@ bool multiplier_read_end(const multiplier_read *read, mpz_t x, double *roundoff,
         uint32_t bits = (uint32_t)digits[read->digits];
         float worst = 0;
         memcpy(&worst, &bits, sizeof worst);
-        *roundoff = worst;
+        *roundoff = isnan(worst) ? 0.5 : worst;
     }
     gpu_download_end(read->download);
     return ok;

@@ -32,7 +32,7 @@ INLINE coefficient unweigh(num n, bool is_high, weight w, float *risk)
 {
     double x = is_high ? n.y : n.x;
     double rounded = fma(x, w, ROUNDER);
-    *risk = fabs((float)fma(x, w, ROUNDER - rounded));
+    *risk = (float)fabs(fma(x, w, ROUNDER - rounded));
     return double_bits(
         double_from_halves(double_high(rounded) - double_high(ROUNDER), double_low(rounded)));
 }

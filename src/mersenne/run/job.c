@@ -52,7 +52,7 @@ void job_end_reads(job *j)
             s->header.res64 = residue_low64(s->x);
         }
         j->reads[i] = NULL;
-        j->roundoff = fmax(j->roundoff, isnan(roundoff) ? 0.5 : roundoff);
+        j->roundoff = fmax(j->roundoff, roundoff);
     }
     if (j->error.kind != TYTO_OK)
         j->verdict = VERDICT_ERROR;

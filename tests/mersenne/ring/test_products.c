@@ -2,10 +2,12 @@
  *
  * TYTO_TEST_DEVICE names the device. TYTO_TEST_EXPONENTS=LEAST,MOST runs nothing but the default
  * shapes for those exponents, each at both ends of its range. */
+#include "mersenne/ring/multiplier.h"
 #include "mersenne/ring/plan.h"
 #include "mersenne/ring/weights.h"
 #include "support/support.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct trial {
@@ -274,11 +276,41 @@ static void gentle_launches_give_the_same_squares(void **state)
     trial_close(&t);
 }
 
+#define WATCHED_PLAN "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN
+
 static void a_short_transform_shows_in_the_roundoff(void **state)
 {
     (void)state;
-    check_overload(FFT_FP64, 2 * 156 * 140,
-                   "columns=13x12,outer=1,rows=5x7x4,lanes=4,tile=1,wide=1,threads=96" PLAIN);
+    check_overload(FFT_FP64, 2 * 156 * 140, WATCHED_PLAN);
+}
+
+static void a_nan_shows_in_the_roundoff(void **state)
+{
+    (void)state;
+    tyto_error err = {0};
+    fft_shape shape = {0};
+    assert_ok(fft_shape_parse(WATCHED_PLAN, &shape, &err), &err);
+    gpu *g = gpu_open(getenv("TYTO_TEST_DEVICE"), &(gpu_needs){.fp64 = true}, &err);
+    multiplier *m = g ? multiplier_open(g, 756839, &shape, &err) : NULL;
+    assert_ok(m, &err);
+    gpu_buffer *value = gpu_alloc(g, multiplier_value_bytes(m), &err);
+    gpu_buffer *factor = gpu_alloc(g, multiplier_factor_bytes(m), &err);
+    assert_ok(value && factor, &err);
+    mpz_t x;
+    mpz_init_set_ui(x, 3);
+    multiplier_set(m, value, x);
+    assert_ok(multiplier_prepare(m, factor, value, &err), &err);
+    gpu_write(g, factor, 0, &(double){NAN}, sizeof(double));
+    multiplier_read read;
+    double roundoff = 0;
+    assert_ok(multiplier_multiply(m, value, factor, &err) &&
+                  multiplier_read_begin(m, value, &read, &err) &&
+                  multiplier_read_end(&read, x, &roundoff, &err),
+              &err);
+    assert_true(roundoff > RING_ROUNDOFF_LIMIT);
+    mpz_clear(x);
+    multiplier_close(m);
+    gpu_close(g);
 }
 
 /* The second exponent is near the least that the length would be chosen for. */
@@ -355,6 +387,7 @@ int main(void)
         cmocka_unit_test(special_values_survive),
         cmocka_unit_test(gentle_launches_give_the_same_squares),
         cmocka_unit_test(a_short_transform_shows_in_the_roundoff),
+        cmocka_unit_test(a_nan_shows_in_the_roundoff),
         cmocka_unit_test(the_integer_transform_agrees_with_gmp),
         cmocka_unit_test(default_shapes_hold_at_both_ends_of_their_range),
         cmocka_unit_test(impossible_plans_are_refused),
