@@ -51,6 +51,8 @@ typedef struct tyto_mw_model {
     double quadratic[3]; /* a, b and c */
     tyto_mw_set values;
     tyto_mw_set lower, upper; /* for a fit */
+    /* Where each lower bound stands in the file, for messages; or 0. */
+    size_t bound_lines[TYTO_MW_MAX_PARAMETERS];
 } tyto_mw_model;
 
 bool tyto_mw_model_read(const char *path, tyto_mw_model *model, tyto_error *err);

@@ -100,6 +100,12 @@ static void a_fit_that_would_mislead_is_refused(void **state)
     tyto_mw_model models[] = {truth, truth, truth, truth};
     models[0].lower.at[TYTO_MW_STREAM(0) + TYTO_MW_SIGMA] = 30;
     refuse(&models[0], "bounds on sigma of stream 1 are 30 and 25");
+    const char *file = test_path(test_folder(), "bounds.txt");
+    models[0].legacy = true;
+    assert_ok(tyto_mw_model_write(file, &models[0], &err) &&
+                  tyto_mw_model_read(file, &models[0], &err),
+              &err);
+    refuse(&models[0], "stream 1, from line 20, are 30 and 25");
     models[1].power_law = true;
     refuse(&models[1], "power law cannot be fitted");
     models[2].wedge++;

@@ -159,10 +159,15 @@ bool mw_check_bounds(const tyto_mw_model *model, tyto_error *err)
             problem = "must be above 0";
         if (lower > upper)
             problem = "must be in order";
+        if (!problem)
+            continue;
         mw_label name = label_of(i);
-        if (problem)
-            return fail(err, TYTO_BAD_INPUT, "The bounds on %s are %g and %g, but %s.", name.text,
-                        lower, upper, problem);
+        mw_label place = {""};
+        if (model->bound_lines[i] > 0)
+            (void)snprintf(place.text, sizeof place.text, ", from line %zu,",
+                           model->bound_lines[i]);
+        return fail(err, TYTO_BAD_INPUT, "The bounds on %s%s are %g and %g, but %s.", name.text,
+                    place.text, lower, upper, problem);
     }
     return true;
 }

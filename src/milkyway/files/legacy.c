@@ -100,6 +100,14 @@ static bool take_count(reader *r, const char *name, size_t numbers, uint32_t max
     return accept(r, NULL, values[1] == SHAPE ? NULL : "must end with 5, a stream's parameters");
 }
 
+/* Notes that the lower bounds from `at` on were on the line last taken. */
+static bool note_bounds(const reader *r, tyto_mw_model *m, size_t at, size_t count)
+{
+    for (size_t i = at; i < at + count; i++)
+        m->bound_lines[i] = r->taken_line;
+    return true;
+}
+
 static bool read_background(reader *r, tyto_mw_model *m)
 {
     double v[4] = {0};
@@ -112,6 +120,7 @@ static bool read_background(reader *r, tyto_mw_model *m)
     if (is_next(r, "background_weight_step") &&
         !(take(r, "background_weight_step", 1, v) &&
           take(r, "background_weight_min", 1, &m->lower.at[TYTO_MW_WEIGHT]) &&
+          note_bounds(r, m, TYTO_MW_WEIGHT, 1) &&
           take(r, "background_weight_max", 1, &m->upper.at[TYTO_MW_WEIGHT]) &&
           take_flags(r, "optimize_background_weight", 1)))
         return false;
@@ -121,7 +130,8 @@ static bool read_background(reader *r, tyto_mw_model *m)
     m->inner_power = v[0];
     m->values.at[TYTO_MW_Q] = v[1];
     m->outer_power = v[3];
-    bool ok = take(r, "background_step", 4, v) && take(r, "background_min", 4, v);
+    bool ok = take(r, "background_step", 4, v) && take(r, "background_min", 4, v) &&
+              note_bounds(r, m, TYTO_MW_Q, 1);
     m->lower.at[TYTO_MW_Q] = v[1];
     ok = ok && take(r, "background_max", 4, v);
     m->upper.at[TYTO_MW_Q] = v[1];
@@ -134,13 +144,13 @@ static bool read_stream(reader *r, tyto_mw_model *m, size_t at)
     size_t sigma = at + TYTO_MW_SIGMA;
     return take(r, "stream_weight", 1, &m->values.at[at]) &&
            take(r, "stream_weight_step", 1, steps) &&
-           take(r, "stream_weight_min", 1, &m->lower.at[at]) &&
+           take(r, "stream_weight_min", 1, &m->lower.at[at]) && note_bounds(r, m, at, 1) &&
            take(r, "stream_weight_max", 1, &m->upper.at[at]) &&
            take_flags(r, "optimize_weight", 1) &&
            take(r, "stream_parameters", SHAPE, &m->values.at[at + 1]) &&
            accept(r, "sigma", mw_parameter_problem(sigma, m->values.at[sigma])) &&
            take(r, "stream_step", SHAPE, steps) &&
-           take(r, "stream_min", SHAPE, &m->lower.at[at + 1]) &&
+           take(r, "stream_min", SHAPE, &m->lower.at[at + 1]) && note_bounds(r, m, at + 1, SHAPE) &&
            take(r, "stream_max", SHAPE, &m->upper.at[at + 1]) &&
            take_flags(r, "optimize_parameter", SHAPE);
 }
