@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "mersenne/files/save_format.h"
 #include "mersenne/pm1/task.h"
+#include "mersenne/ring/engine.h"
 #include "mersenne/trial.h"
 
 #include <stdlib.h>
@@ -246,6 +247,52 @@ static void a_device_that_keeps_failing_gives_no_result(void **state)
     }
 }
 
+/* A ring with less memory than it reports, whose first length is too short. */
+static const ring_engine *sound_engine;
+static int factors_left;
+
+static ring_factor *scarce_factor_new(ring *r, tyto_error *err)
+{
+    if (factors_left-- > 0)
+        return sound_engine->factor_new(r, err);
+    fail_memory(err);
+    return NULL;
+}
+
+static bool rough_read_end(ring_read *read, mpz_t x, double *roundoff, tyto_error *err)
+{
+    bool ok = sound_engine->read_end(read, x, roundoff, err);
+    *roundoff = 0.5;
+    return ok;
+}
+
+static ring *open_cramped(const ring_options *options, tyto_error *err)
+{
+    static ring_engine engine;
+    ring *r = ring_open_gmp(options->exponent, err);
+    if (!r)
+        return NULL;
+    sound_engine = r->engine;
+    engine = *sound_engine;
+    engine.factor_new = scarce_factor_new;
+    if (options->min_length == 0)
+        engine.read_end = rough_read_end;
+    factors_left = 20;
+    r->engine = &engine;
+    r->info.length = 256 + options->min_length;
+    return r;
+}
+
+static void a_short_transform_and_scarce_memory_are_overcome(void **state)
+{
+    (void)state;
+    attempt a = attempt_of(EXPONENT, 100, 30000);
+    a.hooks.open = open_cramped;
+    run(&a);
+    assert_has_factor(&a, FACTOR);
+    assert_true(a.result.errors == 1 && a.result.fft_length > 256);
+}
+
 static void damaged_files_are_passed_over(void **state)
 {
     (void)state;
@@ -287,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_mistyped_bound_is_not_resumed),
         cmocka_unit_test(damage_is_caught_and_undone),
         cmocka_unit_test(a_device_that_keeps_failing_gives_no_result),
+        cmocka_unit_test(a_short_transform_and_scarce_memory_are_overcome),
         cmocka_unit_test(damaged_files_are_passed_over),
         cmocka_unit_test(both_stages_run_on_a_device),
     };

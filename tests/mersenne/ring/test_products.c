@@ -213,6 +213,7 @@ static void the_variants_for_factoring_agree_with_gmp(void **state)
     } cases[] = {
         {90 * 96, "columns=9x10,outer=2x3,rows=2x8,lanes=1,tile=1,threads=32" RESIDENT},
         {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" QUEUED},
+        {32 * 64, "columns=4x8,outer=4,rows=4x4,lanes=2,tile=2,threads=32" PLAIN},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         uint32_t exponent = (weights_largest_exponent(FFT_FP64, 2 * cases[i].points) - 1) | 1;
