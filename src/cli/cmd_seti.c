@@ -155,6 +155,7 @@ static void search(session *s, tyto_seti_options *options)
         s->jobs = &single;
         s->count = 1;
     }
+    s->screen.unit = "pair";
     s->observer = display_observer(&s->screen);
     os_catch_stop_signals();
     bool ok =

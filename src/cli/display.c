@@ -38,7 +38,8 @@ static void format_pace(char *text, size_t size, const tyto_progress *p, const c
     if (p->ghz_days_per_day > 0)
         (void)snprintf(text, size, ", %.1f GHz-d/day, ETA %s", p->ghz_days_per_day, left);
     else
-        (void)snprintf(text, size, ", %.2f %s, ETA %s", p->seconds_per_iteration * 1e6, unit, left);
+        (void)snprintf(text, size, ", %.2f us/%s, ETA %s", p->seconds_per_iteration * 1e6, unit,
+                       left);
 }
 
 static double share_done(const tyto_progress *p)
@@ -53,7 +54,7 @@ static void show_bar(display *d, const tyto_progress *p, int columns)
     memset(cells, '-', BAR_CELLS);
     memset(cells, '#', (size_t)(share_done(p) * BAR_CELLS));
     char pace[80];
-    format_pace(pace, sizeof pace, p, "us/it");
+    format_pace(pace, sizeof pace, p, d->unit ? d->unit : "it");
     const char *label = p->stage ? p->stage : d->label;
     char bar[200];
     label = label ? label : "";
@@ -79,8 +80,8 @@ static void show_progress(void *context, const tyto_progress *p)
         return;
     d->next_line = now + LINE_SECONDS;
     char pace[80];
-    format_pace(pace, sizeof pace, p, "us/iteration");
-    const char *unit = p->ghz_days_per_day > 0 ? "class" : "iteration";
+    const char *unit = d->unit ? d->unit : p->ghz_days_per_day > 0 ? "class" : "iteration";
+    format_pace(pace, sizeof pace, p, unit);
     char line[256];
     (void)snprintf(line, sizeof line, "%s%s%s %" PRIu32 " of %" PRIu32 " (%.2f%%)%s",
                    d->label ? d->label : "", d->label ? " " : "", p->stage ? p->stage : unit,

@@ -4,10 +4,11 @@
 
 #include <tyto/mersenne.h>
 
-/* Start it zeroed, but for the first two members. Each running task needs its own. */
+/* Start it zeroed, but for the first three members. Each running task needs its own. */
 typedef struct display {
     const char *label; /* starts each report of progress, such as "M86243"; or NULL */
     bool lines_only;   /* no bar, as when several tasks share the terminal */
+    const char *unit;  /* what is counted, if not iterations */
     int bar_width;     /* of the bar that is showing, or 0 */
     double next_line;  /* when the next line of progress is due */
 } display;

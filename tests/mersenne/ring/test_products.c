@@ -304,7 +304,7 @@ static void a_nan_shows_in_the_roundoff(void **state)
     gpu_write(g, factor, 0, &(double){NAN}, sizeof(double));
     multiplier_read read;
     double roundoff = 0;
-    assert_ok(multiplier_multiply(m, value, factor, &err) &&
+    assert_ok(multiplier_multiply(m, value, factor, NULL, &err) &&
                   multiplier_read_begin(m, value, &read, &err) &&
                   multiplier_read_end(&read, x, &roundoff, &err),
               &err);
