@@ -18,8 +18,8 @@ static json_int_t number_of(const comparison *c, const tyto_seti_difference *d)
 static void print_difference(void *context, const tyto_seti_difference *d)
 {
     const comparison *c = context;
-    printf("%s: record %" JSON_INTEGER_FORMAT ", %s at %.3f Hz and %.4f Hz/s: ", c->paths[d->side],
-           number_of(c, d), tyto_seti_signal_name(d->signal), d->signal->freq,
+    printf("%s: record %lld, %s at %.3f Hz and %.4f Hz/s: ", c->paths[d->side],
+           (long long)number_of(c, d), tyto_seti_signal_name(d->signal), d->signal->freq,
            d->signal->chirp_rate);
     if (d->field)
         printf("%s is %.14g, but %.14g in the nearest\n", d->field, d->value, d->other);
