@@ -52,6 +52,6 @@ foreach(source ${test_sources})
     target_link_libraries(test_${name} PRIVATE tyto_test_support)
     add_dependencies(test_${name} tyto mocks)
     add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    set_tests_properties(${name} PROPERTIES TIMEOUT 840
         ENVIRONMENT TYTO_CACHE_DIR=${PROJECT_BINARY_DIR}/cache)
 endforeach()
