@@ -12,11 +12,11 @@
 #define TEAMS (BLOCK_THREADS / TEAM)
 
 /* The table starts with these, which strike most words and so are applied a word at a time. */
-#define PATTERN_PRIMES(X)                                                                       \
-    X(0, 13)                                                                                    \
-    X(1, 17)                                                                                    \
-    X(2, 19) X(3, 23) X(4, 29) X(5, 31) X(6, 37) X(7, 41) X(8, 43) X(9, 47) X(10, 53) X(11, 59) \
-        X(12, 61)
+/* clang-format off */
+#define PATTERN_PRIMES(X) \
+    X(0, 13) X(1, 17) X(2, 19) X(3, 23) X(4, 29) X(5, 31) X(6, 37) \
+    X(7, 41) X(8, 43) X(9, 47) X(10, 53) X(11, 59) X(12, 61)
+/* clang-format on */
 #define PATTERN_COUNT 13
 
 typedef struct segment {
