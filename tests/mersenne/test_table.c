@@ -41,6 +41,11 @@ typedef struct pass {
 
 static limits asked;
 
+/* Mlucas's table is wrong at these rows. They are as Mlucas 21.0.2 computes them. */
+static const row errata[] = {
+    {171465013, 10000, TYTO_LL, 0x31b484d59b71d174, {18194222196, 61558826053}},
+};
+
 static uint64_t take_number(char **rest, char separator, int base)
 {
     assert_non_null(*rest);
@@ -102,6 +107,9 @@ static size_t read_rows(const limits *l, row *rows)
         r->res64 = take_number(&line, '\t', 16);
         for (int i = 0; i < 2; i++)
             r->remainders[i] = take_number(&line, '\t', 10);
+        for (size_t i = 0; i < sizeof errata / sizeof *errata; i++)
+            if (order(&errata[i]) == order(r))
+                *r = errata[i];
         count += covers(l, test, r->exponent, r->iteration);
     }
     qsort(rows, count, sizeof *rows, by_order);
