@@ -44,6 +44,7 @@ static limits asked;
 /* Mlucas's table is wrong at these rows. They are as Mlucas 21.0.2 computes them. */
 static const row errata[] = {
     {171465013, 10000, TYTO_LL, 0x31b484d59b71d174, {18194222196, 61558826053}},
+    {208626181, 10000, TYTO_LL, 0x7babcc10ca291811, {33239615425, 42284371862}},
 };
 
 static uint64_t take_number(char **rest, char separator, int base)
