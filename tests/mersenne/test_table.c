@@ -45,6 +45,7 @@ static limits asked;
 static const row errata[] = {
     {171465013, 10000, TYTO_LL, 0x31b484d59b71d174, {18194222196, 61558826053}},
     {208626181, 10000, TYTO_LL, 0x7babcc10ca291811, {33239615425, 42284371862}},
+    {245632679, 10000, TYTO_LL, 0x926473a7de902e7e, {303969797, 49824812559}},
 };
 
 static uint64_t take_number(char **rest, char separator, int base)
