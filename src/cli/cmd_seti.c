@@ -45,12 +45,6 @@ static void on_progress(void *context, size_t job, double share, uint32_t pairs)
     s->observer.progress(s->observer.context, &progress);
 }
 
-static bool should_stop(void *context)
-{
-    (void)context;
-    return os_stop_requested();
-}
-
 static void note_failure(session *s, const tyto_error *err)
 {
     int status = cli_fail(err);
@@ -179,7 +173,7 @@ static int run(const cli_command *command, int argc, char **argv)
     session s = {0};
     tyto_seti_options options = {.message = on_message,
                                  .progress = on_progress,
-                                 .should_stop = should_stop,
+                                 .should_stop = display_should_stop,
                                  .done = on_done,
                                  .context = &s};
     uint64_t save_seconds = 0;

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "cli/display.h"
 #include "cli/primality.h"
 #include "cli/prpll_flags.h"
 #include "cli/settings.h"
@@ -28,12 +29,6 @@ static void print_outcome(void *context, const tyto_task *task, const tyto_task_
     (void)fflush(stdout);
 }
 
-static bool should_stop(void *context)
-{
-    (void)context;
-    return os_stop_requested();
-}
-
 static tyto_work_options options_of(const settings *s)
 {
     return (tyto_work_options){
@@ -53,7 +48,7 @@ static tyto_work_options options_of(const settings *s)
         .wait = s->wait,
         .smallest_first = s->smallest,
         .log_iterations = (uint32_t)s->log,
-        .observer = {print_message, print_outcome, should_stop, NULL},
+        .observer = {print_message, print_outcome, display_should_stop, NULL},
     };
 }
 

@@ -89,7 +89,7 @@ static void show_progress(void *context, const tyto_progress *p)
     show_line(d, line);
 }
 
-static bool should_stop(void *context)
+bool display_should_stop(void *context)
 {
     (void)context;
     return os_stop_requested();
@@ -97,5 +97,5 @@ static bool should_stop(void *context)
 
 tyto_observer display_observer(display *d)
 {
-    return (tyto_observer){show_line, show_progress, should_stop, d};
+    return (tyto_observer){show_line, show_progress, display_should_stop, d};
 }

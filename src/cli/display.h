@@ -13,7 +13,8 @@ typedef struct display {
     double next_line;  /* when the next line of progress is due */
 } display;
 
-/* Its should_stop follows os_stop_requested. */
+/* An observer's should_stop that follows os_stop_requested, and ignores its context. */
+bool display_should_stop(void *context);
 tyto_observer display_observer(display *d);
 /* Takes the bar away, before anything else is printed. */
 void display_clear(display *d);

@@ -1,11 +1,10 @@
 #include "cli/factoring.h"
 
 #include "base/os.h"
-#include "cli/display.h"
+#include "cli/execute.h"
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 #include <tyto/trial.h>
 
@@ -63,41 +62,18 @@ static void print_result(const tyto_task *task, const tyto_task_result *result)
                task->bits_low, task->bits_high);
 }
 
-static int run_stage(const tyto_task *stage, tyto_task_options options, const tyto_report *report,
-                     bool json, tyto_task_result *result)
-{
-    char label[16];
-    (void)snprintf(label, sizeof label, "M%" PRIu32, stage->exponent);
-    display screen = {.label = label};
-    options.observer = display_observer(&screen);
-    tyto_error err = {0};
-    char *line = NULL;
-    bool ok = tyto_task_complete(stage, &options, report, result, &line, &err);
-    display_clear(&screen);
-    if (ok && !result->finished)
-        return factoring_print_stop(stage, result, json);
-    /* A result that could not be recorded, say on a full disk, is still shown. */
-    if (!line && result->finished)
-        line = tyto_result_line(stage, result, report, &err);
-    if (line && json)
-        puts(line);
-    else if (line)
-        print_result(stage, result);
-    (void)fflush(stdout);
-    free(line);
-    return ok ? CLI_OK : cli_fail(&err);
-}
+static const task_printer printer = {factoring_print_stop, print_result};
 
 int factoring_execute(const tyto_task *task, tyto_task_options options, const tyto_report *report,
                       bool json)
 {
     os_catch_stop_signals();
     if (task->kind == TYTO_PM1)
-        return run_stage(task, options, report, json, &(tyto_task_result){0});
+        return execute_task(task, options, report, json, &printer, &(tyto_task_result){0});
     for (tyto_task left = *task;;) {
         tyto_task stage = tyto_tf_stage(&left, options.dir, options.tf.stages);
         tyto_task_result result = {0};
-        int status = run_stage(&stage, options, report, json, &result);
+        int status = execute_task(&stage, options, report, json, &printer, &result);
         if (!result.finished && left.bits_low > task->bits_low)
             (void)fprintf(stderr, "To go on, give --bits %" PRIu32 ":%" PRIu32 ".\n", left.bits_low,
                           left.bits_high);

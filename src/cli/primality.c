@@ -1,11 +1,10 @@
 #include "cli/primality.h"
 
 #include "base/os.h"
-#include "cli/display.h"
+#include "cli/execute.h"
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 
 void primality_print_verdict(uint32_t exponent, bool cofactor, const char *verdict, uint64_t res64)
 {
@@ -39,28 +38,9 @@ static void print_result(const tyto_task *task, const tyto_task_result *result)
 int primality_execute(const tyto_task *task, tyto_task_options options, const tyto_report *report,
                       bool json)
 {
-    char label[16];
-    (void)snprintf(label, sizeof label, "M%" PRIu32, task->exponent);
-    display screen = {.label = label};
-    options.observer = display_observer(&screen);
+    static const task_printer printer = {primality_print_stop, print_result};
     os_catch_stop_signals();
-
-    tyto_error err = {0};
-    tyto_task_result result = {0};
-    char *line = NULL;
-    bool ok = tyto_task_complete(task, &options, report, &result, &line, &err);
-    display_clear(&screen);
-    if (ok && !result.finished)
-        return primality_print_stop(task, &result, json);
-    /* A result that could not be recorded, say on a full disk, is still shown. */
-    if (!line && result.finished)
-        line = tyto_result_line(task, &result, report, &err);
-    if (line && json)
-        puts(line);
-    else if (line)
-        print_result(task, &result);
-    free(line);
-    return ok ? CLI_OK : cli_fail(&err);
+    return execute_task(task, options, report, json, &printer, &(tyto_task_result){0});
 }
 
 int primality_run(const cli_command *command, tyto_task_kind kind, int argc, char **argv)

@@ -10,16 +10,6 @@
 #define BLANKS " \t"
 #define MAX_POWERINGS 5
 
-static bool divides(const mpz_t factor, uint32_t exponent)
-{
-    mpz_t power;
-    mpz_init_set_ui(power, 2);
-    mpz_powm_ui(power, power, exponent, factor);
-    bool yes = mpz_cmp_ui(power, 1) == 0;
-    mpz_clear(power);
-    return yes;
-}
-
 static bool add_factor(known_factors *factors, text *list, char *item, uint32_t exponent,
                        tyto_error *err)
 {
@@ -30,13 +20,13 @@ static bool add_factor(known_factors *factors, text *list, char *item, uint32_t 
     *end = '\0';
     mpz_t factor;
     mpz_init_set_str(factor, digits, 10);
-    bool ok = mpz_cmp_ui(factor, 1) > 0 && divides(factor, exponent);
+    bool ok = mpz_cmp_ui(factor, 1) > 0 && divides_mersenne(exponent, factor);
     mpz_mul(factors->product, factors->product, factor);
     mpz_clear(factor);
     if (!ok)
         return fail(err, TYTO_BAD_INPUT, "%.200s is not a factor of M%" PRIu32 ".", digits,
                     exponent);
-    if (!divides(factors->product, exponent))
+    if (!divides_mersenne(exponent, factors->product))
         return fail(err, TYTO_BAD_INPUT,
                     "The known factor %.200s repeats an earlier one, or shares a prime with it.",
                     digits);

@@ -45,6 +45,16 @@ void residue_modulus(mpz_t x, uint32_t exponent)
     mpz_sub_ui(x, x, 1);
 }
 
+bool divides_mersenne(uint32_t exponent, const mpz_t q)
+{
+    mpz_t power;
+    mpz_init_set_ui(power, 2);
+    mpz_powm_ui(power, power, exponent, q);
+    bool divides = mpz_cmp_ui(power, 1) == 0;
+    mpz_clear(power);
+    return divides;
+}
+
 void residue_emit(const mpz_t x, size_t size, residue_sink *sink, void *context)
 {
     static const uint8_t zeros[4096];

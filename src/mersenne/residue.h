@@ -17,6 +17,8 @@ uint64_t residue_low64(const mpz_t x);
 void residue_rotate(mpz_t x, uint32_t bits, uint32_t exponent);
 /* x = 2^exponent - 1. */
 void residue_modulus(mpz_t x, uint32_t exponent);
+/* Whether q, which is above 1, divides 2^exponent - 1. */
+bool divides_mersenne(uint32_t exponent, const mpz_t q);
 
 /* Passes x as `size` bytes to `sink`, in pieces and without copying it. */
 typedef void residue_sink(void *context, const uint8_t *data, size_t size);

@@ -3,6 +3,7 @@
 
 #include "base/os.h"
 #include "base/text.h"
+#include "mersenne/residue.h"
 #include "mersenne/trial/checkpoint.h"
 #include "work/work_support.h"
 
@@ -100,7 +101,7 @@ static const char *split(uint32_t exponent, const char *divisor)
     tf_factors factors = {0};
     mpz_t q;
     assert_int_equal(mpz_init_set_str(q, divisor, 10), 0);
-    assert_true(tf_divides(exponent, q));
+    assert_true(divides_mersenne(exponent, q));
     for (int twice = 0; twice < 2; twice++)
         assert_ok(tf_factors_add(&factors, exponent, q, &err), &err);
     mpz_clear(q);

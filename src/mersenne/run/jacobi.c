@@ -34,9 +34,9 @@ bool jacobi_of_step(const mpz_t s, uint32_t exponent, bool (*keep_waiting)(void 
 {
     if (!keep_waiting(context))
         return false;
-    request *q = calloc(1, sizeof *q);
+    request *q = allocate(sizeof *q, err);
     if (!q)
-        return fail_memory(err);
+        return false;
     mpz_init(q->top);
     mpz_sub_ui(q->top, s, 2);
     q->exponent = exponent;

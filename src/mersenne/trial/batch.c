@@ -1,6 +1,7 @@
 #include "mersenne/trial/batch.h"
 
 #include "base/error.h"
+#include "mersenne/residue.h"
 #include "mersenne/trial/known.h"
 
 #include <assert.h>
@@ -162,7 +163,7 @@ static bool take_report(const tf_batch *batch, const tf_report *report, tf_facto
               fail_check(batch, "computed a wrong residue", err);
     /* The known divisor's run is the last, and may have the same exponent by chance. */
     uint32_t exponent = batch->engine->exponent;
-    if (ok && report->run + 1 < batch->count && tf_divides(exponent, q))
+    if (ok && report->run + 1 < batch->count && divides_mersenne(exponent, q))
         ok = tf_factors_add(factors, exponent, q, err);
     mpz_clear(q);
     return ok;

@@ -7,6 +7,7 @@
 #include "base/lines.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "mersenne/residue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -93,7 +94,8 @@ static bool take_factors(char **rest, uint32_t exponent, tf_factors *factors)
     bool ok = true;
     for (; ok && count > 0; count--)
         ok = list && take_factor(&list, q) && mpz_cmp_ui(q, 1) > 0 && mpz_sizeinbase(q, 2) <= 96 &&
-             tf_divides(exponent, q) && tf_factors_add(factors, exponent, q, &(tyto_error){0});
+             divides_mersenne(exponent, q) &&
+             tf_factors_add(factors, exponent, q, &(tyto_error){0});
     mpz_clear(q);
     return ok;
 }

@@ -31,16 +31,6 @@ bool tf_is_prime(const mpz_t x)
     return mpz_probab_prime_p(x, 25) > 0;
 }
 
-bool tf_divides(uint32_t exponent, const mpz_t q)
-{
-    mpz_t power;
-    mpz_init_set_ui(power, 2);
-    mpz_powm_ui(power, power, exponent, q);
-    bool divides = mpz_cmp_ui(power, 1) == 0;
-    mpz_clear(power);
-    return divides;
-}
-
 static void rho_step(mpz_t x, uint32_t exponent, unsigned long shift, const mpz_t n)
 {
     mpz_powm_ui(x, x, exponent, n);

@@ -20,8 +20,6 @@ void tf_from_words(mpz_t x, const uint32_t words[3]);
 void tf_to_words(uint32_t words[3], const mpz_t x);
 
 bool tf_is_prime(const mpz_t x);
-/* Whether q, which is above 1, divides 2^exponent - 1. */
-bool tf_divides(uint32_t exponent, const mpz_t q);
 /* Adds the prime factors of a divisor below 2^96. A composite one with a prime factor that some
  * sieve depth would strike is passed over, so that results do not depend on the depth. */
 bool tf_factors_add(tf_factors *factors, uint32_t exponent, const mpz_t divisor, tyto_error *err);

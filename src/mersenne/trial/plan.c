@@ -29,8 +29,10 @@ static bool scan_for(tf_scan *scan, double seconds, double *candidates, tyto_err
     return true;
 }
 
-bool tf_variant_try(gpu *g, const tf_variant *variant, uint32_t bits, double *seconds,
-                    tyto_error *err)
+/* Checks a variant on candidates of `bits` bits, and times it: seconds for 10^9 before the sieve.
+ */
+static bool try_variant(gpu *g, const tf_variant *variant, uint32_t bits, double *seconds,
+                        tyto_error *err)
 {
     uint32_t exponent = timing_exponent(bits);
     tf_engine engine = {
@@ -60,7 +62,7 @@ typedef struct contest {
 static bool try_candidate(void *context, size_t candidate, double *seconds, tyto_error *err)
 {
     contest *c = context;
-    return tf_variant_try(c->gpu, &c->variants[candidate], c->bits, seconds, err);
+    return try_variant(c->gpu, &c->variants[candidate], c->bits, seconds, err);
 }
 
 static bool should_stop(void *context)
